@@ -1,0 +1,5 @@
+"""The limits of the public contract."""
+
+MAX_TEXT_CHARS = 32_768
+MAX_REQUEST_TWEETS = 10_000
+MAX_BODY_BYTES = 16 * 1024 * 1024

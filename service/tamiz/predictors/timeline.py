@@ -1,0 +1,49 @@
+"""What an author model reads, and what it answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tamiz.text import Tokens
+
+MAX_EVIDENCE = 5
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Consecutive tweets of one author. A long timeline is read a stretch at a time.
+
+    ``indexes`` gives each tweet's place in the timeline as it was sent. ``scores`` holds each
+    tweet's probability under the tweet models that the author model names as its inputs.
+    """
+
+    texts: Sequence[str]
+    tokens: Tokens
+    indexes: NDArray[np.int64]
+    scores: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A probability for each label, and the tweets behind them, strongest first.
+
+    A ``reason`` means that the model abstains. Each piece of evidence has an ``index`` and
+    either a ``score`` or a ``term``.
+    """
+
+    probabilities: NDArray[np.float64]
+    reason: str | None = None
+    evidence: Sequence[dict[str, Any]] = ()
+
+
+class AuthorPredictor(Protocol):
+    """Judges an author in two steps, so that no timeline's tokens need to fit in memory."""
+
+    def observe(self, stretch: Stretch) -> NDArray[Any]:
+        """Return what matters in a stretch, as rows that can be joined to other stretches'."""
+
+    def decide(self, observations: NDArray[Any], tweet_count: int) -> Verdict:
+        """Judge the joined observations of a timeline's ``tweet_count`` scored tweets."""

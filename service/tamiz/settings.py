@@ -1,0 +1,43 @@
+"""Settings that every interface shares, read from ``TAMIZ_*`` variables."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tamiz.errors import SettingsError
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a deployment chooses. ``traits`` of ``None`` allows them all."""
+
+    models: tuple[Path, ...] = ()
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    traits: tuple[str, ...] | None = None
+    api_keys: tuple[str, ...] = field(default=(), repr=False)
+
+    @classmethod
+    def from_env(cls, env: Mapping[str, str] = os.environ) -> "Settings":
+        folders = env.get("TAMIZ_MODELS", "").replace(os.pathsep, ",")
+        traits = _items(env.get("TAMIZ_TRAITS", "").lower())
+        return cls(
+            models=tuple(Path(folder).expanduser() for folder in _items(folders)),
+            thresholds=dict(map(_threshold, _items(env.get("TAMIZ_THRESHOLDS", "")))),
+            traits=() if traits == ("none",) else traits or None,
+            api_keys=_items(env.get("TAMIZ_API_KEYS", "")),
+        )
+
+
+def _items(value: str) -> tuple[str, ...]:
+    return tuple(item.strip() for item in value.split(",") if item.strip())
+
+
+def _threshold(item: str) -> tuple[str, float]:
+    name, _, value = item.partition("=")
+    try:
+        return name.strip().lower(), float(value)
+    except ValueError:
+        raise SettingsError(
+            f"TAMIZ_THRESHOLDS holds {item!r}; write it like 'aggressive=0.7,hateful=0.6'."
+        ) from None
