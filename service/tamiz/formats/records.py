@@ -1,0 +1,239 @@
+"""From the records of any format to rows: pages and timelines are opened, and fields picked."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from tamiz.formats import fields, x
+from tamiz.formats.rows import Id, Problem, ReadOptions, Records, Row
+from tamiz.limits import MAX_TEXT_CHARS
+
+NO_TEXT_FIELD = "missing_text"
+NO_TWEETS = Problem("no_tweets", "The author has no tweets.")
+TOO_LONG = Problem("text_too_long", f"The text is longer than {MAX_TEXT_CHARS:,} characters.")
+
+_DEEPEST_WRAPPING = 4
+_RETWEET = re.compile(r"RT [@#]")
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some records of a file. ``author`` and ``timeline`` go to those that name no author.
+
+    ``columns`` is set where all records have the same fields.
+    """
+
+    file: str
+    records: Records
+    options: ReadOptions
+    author: str | None = None
+    timeline: str | None = None
+    columns: Sequence[str] | None = None
+
+    def rows(self) -> list[Row]:
+        reader = RecordReader(self.file, self.options)
+        rows: list[Row] = []
+        for line, value in self.records:
+            rows += reader.rows(value, line)
+        for row in rows:
+            if self.options.author is not None:
+                row.author = row.timeline = self.options.author
+            elif row.author is None:
+                row.author, row.timeline = self.author, self.timeline
+            elif self.timeline is not None:
+                row.timeline = f"{self.timeline}\0{row.timeline}"
+        return rows
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where records with one set of field names keep each thing; alternatives best first."""
+
+    text: str | None
+    no_text: Problem | None
+    ids: Sequence[str]
+    authors: Sequence[str]
+    languages: Sequence[str]
+    retweets: Sequence[str]
+    tweet_lists: Sequence[str]
+    is_x_tweet: bool
+
+
+@lru_cache(maxsize=256)
+def layout_of(names: tuple[str, ...], options: ReadOptions) -> Layout:
+    def for_role(role: str, chosen: str | None) -> list[str]:
+        return fields.usual_names(names, role) if chosen is None else [chosen]
+
+    chosen = options.text_field
+    found = fields.text_candidates(names, chosen)
+    if not found and chosen is not None and fields.has_field(names, chosen):
+        found = [chosen]
+    is_x_tweet = (
+        chosen in (None, "text", "full_text")
+        and not x.TWEET_MARKS.isdisjoint(names)
+        and ("text" in names or "full_text" in names)
+    )
+    if is_x_tweet:
+        found = ["full_text" if "full_text" in names else "text"]
+    return Layout(
+        text=found[0] if len(found) == 1 else None,
+        no_text=None if len(found) == 1 else _no_text(names, found, chosen),
+        ids=for_role("id", options.id_field),
+        authors=for_role("author", options.author_field),
+        languages=for_role("language", options.language_field),
+        retweets=for_role("retweet", None),
+        tweet_lists=[*found, *for_role("tweets", None)],
+        is_x_tweet=is_x_tweet,
+    )
+
+
+def _no_text(names: Sequence[str], found: Sequence[str], chosen: str | None) -> Problem:
+    if len(set(found)) > 1:
+        cause = f"The text could be in any of {fields.list_names(found)}"
+    elif found:
+        cause = f"Several fields are called {found[0]!r}, so rename all but the text's"
+    elif chosen is not None:
+        cause = f"No field is called {chosen!r}"
+    else:
+        cause = "No field has a usual name for the text"
+    advice = f"The fields are: {fields.list_names(names)}. Choose one with --text-field."
+    return Problem(NO_TEXT_FIELD, f"{cause}. {advice}")
+
+
+class RecordReader:
+    """Turns one file's records into rows. No record raises: a bad one is a row with an error."""
+
+    def __init__(self, file: str, options: ReadOptions) -> None:
+        self.file = file
+        self.options = options
+        self._names: tuple[str, ...] = ()
+        self._layout = layout_of((), options)
+
+    def rows(self, value: Any, line: int, depth: int = 0, from_x: bool = False) -> list[Row]:
+        if isinstance(value, dict) and depth <= _DEEPEST_WRAPPING:
+            return self._record(value, line, depth, from_x)
+        if isinstance(value, str):
+            return [_with_text(Row(self.file, line, {}), value)]
+        # A list of anything but objects could be one table row as well as several tweets.
+        if isinstance(value, list) and depth == 0 and _all_objects(value):
+            return [row for item in value for row in self.rows(item, line, 1)]
+        if not isinstance(value, Problem):
+            value = Problem("invalid_row", "A tweet must be an object or a string.")
+        return [Row(self.file, line, {}, error=value)]
+
+    def _record(self, record: dict[str, Any], line: int, depth: int, from_x: bool) -> list[Row]:
+        names = tuple(record)
+        if names != self._names:
+            self._names, self._layout = names, layout_of(names, self.options)
+        layout = self._layout
+        row = Row(self.file, line, record)
+        if layout.ids:
+            row.id = _identifier(record, layout.ids)
+        if layout.authors and (author := _identifier(record, layout.authors)) is not None:
+            row.author, row.timeline = author, str(author).strip()
+        if layout.languages:
+            language = fields.find_value(record, layout.languages[0])
+            row.language = language.strip() if isinstance(language, str) else None
+
+        text = None if layout.text is None else fields.find_value(record, layout.text)
+        if not isinstance(text, str):
+            inner = self._inner_rows(row, layout, text, depth)
+            if inner is not None:
+                return inner
+        if layout.is_x_tweet or (from_x and layout.text == "text"):
+            text = x.whole_text(record)
+            row.record = record | {"text": text}
+        if layout.retweets and isinstance(text, str) and not _RETWEET.match(text):
+            marked = fields.fold(str(record[layout.retweets[0]])) in fields.USUAL["yes"]
+            text = x.as_retweet(text) if marked else text
+        row.error = layout.no_text
+        return [row if row.error else _with_text(row, text)]
+
+    def _inner_rows(self, outer: Row, layout: Layout, text: Any, depth: int) -> list[Row] | None:
+        """Return the rows inside a record that is no tweet itself, if it holds any."""
+        record, line = outer.record, outer.line
+        for name in layout.tweet_lists:
+            if isinstance(record.get(name), list):
+                return list(self._timeline(outer, name, depth))
+        if isinstance(text, dict):  # The archive's {"tweet": {...}}.
+            return [_within(outer, row) for row in self.rows(text, line, depth + 1)]
+        if layout.text is not None:
+            return None
+        if self._is_page(record):
+            rows = []
+            for item, problem in x.page_items(record):
+                for row in self.rows(item, line, depth + 1, from_x=True):
+                    row.error = problem or row.error
+                    rows.append(row)
+            return rows
+        lists = [value for value in record.values() if value and _all_objects(value)]
+        if len(lists) == 1 and outer.id is None and outer.author is None:  # {"results": [...]}
+            return [row for item in lists[0] for row in self.rows(item, line, depth + 1)]
+        return None
+
+    @staticmethod
+    def _is_page(record: Mapping[str, Any]) -> bool:
+        if isinstance(record.get("data", record.get("statuses")), list | dict):
+            return True
+        meta = record.get("meta")
+        is_empty = isinstance(meta, dict) and meta.get("result_count") == 0
+        return is_empty or (bool(record.get("errors")) and _all_objects(record["errors"]))
+
+    def _timeline(self, outer: Row, name: str, depth: int) -> Iterator[Row]:
+        tweets = outer.record[name]
+        outer.record = {key: value for key, value in outer.record.items() if key != name}
+        if outer.author is None and outer.id is not None:
+            outer.author, outer.timeline = outer.id, str(outer.id).strip()
+        outer.id = None
+        outer.in_timeline = outer.author is not None
+        if not tweets and outer.in_timeline:
+            outer.error = NO_TWEETS
+            yield outer
+        for index, tweet in enumerate(tweets):
+            for row in self.rows(tweet, outer.line, depth + 1):
+                if row.error:
+                    row.error = Problem(row.error.code, f"{name}[{index}]: {row.error.message}")
+                yield _within(outer, row)
+
+
+def _within(outer: Row, row: Row) -> Row:
+    """Give a row what the record around it says."""
+    row.record = {**outer.record, **row.record} if row.record else outer.record
+    row.in_timeline = outer.in_timeline
+    row.language = row.language or outer.language
+    if row.id is None:
+        row.id = outer.id
+    if outer.author is not None:
+        row.author, row.timeline = outer.author, outer.timeline
+    return row
+
+
+def _with_text(row: Row, text: Any) -> Row:
+    if not isinstance(text, str):
+        state = "missing" if text is None else "not a string"
+        row.error = Problem("invalid_text", f"The text is {state}.")
+    elif len(text) > MAX_TEXT_CHARS:
+        row.error = TOO_LONG
+    else:
+        row.text = text
+    return row
+
+
+def _identifier(record: Mapping[str, Any], names: Sequence[str]) -> Id | None:
+    for name in names:
+        value = fields.find_value(record, name)
+        if isinstance(value, dict):
+            value = _identifier(value, fields.usual_names(value, "user"))
+        if isinstance(value, str):
+            if value.strip():
+                return value
+        elif type(value) is int or (type(value) is float and math.isfinite(value)):
+            return value
+    return None
+
+
+def _all_objects(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
