@@ -1,0 +1,62 @@
+"""Keys for words and phrases, and a table that finds a small value by its key.
+
+Keys are 64-bit integers and arithmetic on them wraps. Saved models depend on every constant here.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tamiz.kernels import inlined, kernel
+
+EMPTY_KEY = 0x2545F4914F6CDD1D
+VALUE_MASK = (1 << 24) - 1
+_ODD = 0x5851F42D4C957F2D
+_GOLDEN = 0x61C8864680B583EB
+
+
+@inlined
+def extend(key: int, letter: int) -> int:
+    """Return the key of a word that is one letter longer. Start from ``EMPTY_KEY``."""
+    return (key ^ letter) * _ODD
+
+
+@inlined
+def mix(first: int, second: int) -> int:
+    """Return the key of an ordered pair of keys."""
+    return ((first ^ (first >> 29)) * _GOLDEN + second) * _ODD
+
+
+@inlined
+def slot(key: int, bits: int) -> int:
+    """Return an index below ``2**bits``, from the key's best-mixed bits."""
+    return ((key * _GOLDEN) >> (64 - bits)) & ((1 << bits) - 1)
+
+
+@inlined
+def _find(table: NDArray[np.int64], key: int) -> int:
+    """Return where a key stands, or the free place where it would."""
+    last = len(table) - 1
+    index = (key >> 40) & last
+    while table[index] != 0 and (table[index] ^ key) & ~VALUE_MASK != 0:
+        index = (index + 1) & last
+    return index
+
+
+@inlined
+def lookup(table: NDArray[np.int64], key: int) -> int:
+    """Return the key's value, or 0 if it has none."""
+    value: int = table[_find(table, key * _GOLDEN)] & VALUE_MASK
+    return value
+
+
+@kernel
+def build_table(keys: NDArray[np.int64], values: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return a table for ``lookup``. Values have 24 bits; those of equal keys are OR-ed."""
+    size = 16
+    while size < 2 * len(keys):
+        size *= 2
+    table = np.zeros(size, np.int64)
+    for i in range(len(keys)):
+        key = keys[i] * _GOLDEN
+        table[_find(table, key)] |= (key & ~VALUE_MASK) | values[i]
+    return table
