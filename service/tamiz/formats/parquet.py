@@ -20,6 +20,7 @@ from tamiz.formats.jsons import JsonLines
 _BATCH_ROWS = 2048
 _ROW_GROUP_ROWS = 1 << 17
 _SCALARS = {
+    object: DataType.string(),
     str: DataType.string(),
     int: DataType.int64(),
     float: DataType.float64(),
@@ -84,7 +85,7 @@ def _arrow_errors() -> Iterator[None]:
 
 
 def json_lines_to_parquet(source: Path, target: Path, columns: dict[str, Any]) -> None:
-    """``columns`` gives each column's type as :mod:`tamiz.formats.columns` describes."""
+    """``columns`` gives each column's type as :mod:`tamiz.formats.writers` describes."""
     schema = Schema(_fields(columns))
     try:
         batches = read_json(source, schema, batch_size=_BATCH_ROWS)

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from typing import IO, Any
 
@@ -13,10 +13,11 @@ from tamiz.formats import archive, fields, jsons
 from tamiz.formats.lines import OVERSIZE, UNDECODABLE, Failure, is_undecodable, split_lines
 from tamiz.formats.pan import PanAuthor
 from tamiz.formats.records import NO_TEXT_FIELD, Block, layout_of
-from tamiz.formats.rows import MAX_RECORD_CHARS, Problem, ReadOptions, Records
+from tamiz.formats.rows import MAX_RECORD_CHARS, Problem, ReadOptions, Records, Row
 from tamiz.formats.sources import HEAD_BYTES, Source, is_archive_tweets, reason_of
 from tamiz.formats.tables import find_table, split_table
 
+_RECORDS_CHECKED = 200
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".js")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _JSON_START = re.compile(r'\{\s*(?:"[^"\n]*"\s*:|\})|\[\s*(?:\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*$)')
@@ -31,7 +32,7 @@ _PIPED_OR_PACKED = {
 _READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
 
-def read_blocks(source: Source, options: ReadOptions) -> Iterator[Block]:
+def read_blocks(source: Source, options: ReadOptions) -> Generator[Block, None, None]:
     """Yield a file's blocks. If the file as a whole is at fault, raise :class:`InputError`."""
     try:
         with source.open() as (head, stream):
@@ -45,15 +46,15 @@ def read_blocks(source: Source, options: ReadOptions) -> Iterator[Block]:
         raise InputError(str(error) if named else f"{source.name}: {error}") from error
 
 
-def check_fields(block: Block) -> None:
-    """Refuse a file whose first block shows that its fields can't be told."""
+def check_fields(block: Block) -> list[Row]:
+    """Return a file's first rows, or refuse it if they show that its fields can't be told."""
     options = block.options
     chosen = {
         "--id-field": options.id_field,
         "--author-field": options.author_field,
         "--language-field": options.language_field,
     }
-    rows = block.rows()
+    rows = block.rows(_RECORDS_CHECKED)
     parsed = [row for row in rows if row.record]
     errors = [row.error for row in parsed if row.error and row.error.code == NO_TEXT_FIELD]
     if errors and len(errors) == len(rows):
@@ -65,6 +66,7 @@ def check_fields(block: Block) -> None:
                 f"{block.file}: {option} is {name!r}, but the fields are: "
                 f"{fields.list_names(names)}."
             )
+    return rows
 
 
 def _blocks(

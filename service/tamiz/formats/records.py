@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from tamiz.formats import fields, x
@@ -33,10 +34,10 @@ class Block:
     timeline: str | None = None
     columns: Sequence[str] | None = None
 
-    def rows(self) -> list[Row]:
+    def rows(self, most_records: int | None = None) -> list[Row]:
         reader = RecordReader(self.file, self.options)
         rows: list[Row] = []
-        for line, value in self.records:
+        for line, value in islice(self.records, most_records):
             rows += reader.rows(value, line)
         for row in rows:
             if self.options.author is not None:

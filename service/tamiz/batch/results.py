@@ -1,0 +1,167 @@
+"""The rows that a job writes. Files and Spark both get them from here."""
+
+import pickle
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from tamiz.batch.grouping import Part
+from tamiz.formats.records import NO_TWEETS
+from tamiz.formats.rows import Id, Problem, Row
+from tamiz.formats.writers import Columns, Result
+from tamiz.scoring import Scorer
+
+NO_AUTHOR = Problem("missing_author", "The row names no author.")
+
+_ERROR: Columns = {"code": str, "message": object, "file": object, "line": int}
+_SPANS = [{"start": int, "end": int, "weight": float}]
+_EVIDENCE = [{"index": int, "id": object, "score": float, "term": object}]
+_TYPES = {"score": float, "share": float, "flagged": bool, "label": str, "language": str}
+
+
+@dataclass(frozen=True)
+class Task:
+    """What to compute. ``keep`` names fields of the input to copy into each result."""
+
+    scorer: Scorer = field(repr=False)
+    language: str | None = None
+    keep: Sequence[str] = ()
+
+    @property
+    def versions(self) -> Mapping[str, str]:
+        raise NotImplementedError
+
+    def own_columns(self) -> Columns:
+        """Return the fields that the scorer gives, with their types."""
+        raise NotImplementedError
+
+    @cached_property
+    def columns(self) -> Columns:
+        kept = dict.fromkeys(self.kept_names.values(), object)
+        models = dict.fromkeys(self.versions, str)
+        return {"id": object, **self.own_columns(), **kept, "error": _ERROR, "models": models}
+
+    @cached_property
+    def kept_names(self) -> dict[str, str]:
+        """A kept label called ``aggressive`` must not replace the score: it gets a prefix."""
+        taken = {"id", "error", "models", *self.own_columns()}
+        names = {}
+        for name in dict.fromkeys(self.keep):
+            names[name] = free_name(name, taken)
+            taken.add(names[name])
+        return names
+
+    def kept(self, row: Row) -> Result:
+        return {renamed: row.field(name) for name, renamed in self.kept_names.items()}
+
+    def failure(self, row: Row, identifier: Id | None, problem: Problem) -> Result:
+        error = {**problem._asdict(), "file": row.file, "line": row.line}
+        return {"id": identifier, **self.kept(row), "error": error, "models": self.versions}
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    lowered = {each.lower() for each in taken}
+    while name.lower() in lowered:
+        name = f"input_{name}"
+    return name
+
+
+@dataclass(frozen=True)
+class TweetTask(Task):
+    explain: bool = False
+
+    @property
+    def versions(self) -> Mapping[str, str]:
+        return self.scorer.tweet_versions
+
+    def own_columns(self) -> Columns:
+        extra = {"spans": _SPANS} if self.explain else {}
+        return _columns_like(self.scorer.score_tweets([""])[0], self.scorer, extra)
+
+    def results(self, rows: Sequence[Row]) -> list[Result]:
+        """Return one result for each row, in order."""
+        good = [row for row in rows if row.error is None]
+        hints = [row.language or self.language for row in good]
+        hint = hints[0] if len(set(hints)) == 1 else hints
+        texts = [row.text for row in good]
+        scored = iter(self.scorer.score_tweets(texts, hint, explain=self.explain).to_dicts())
+        versions = self.versions
+        results = []
+        for row in rows:
+            if row.error is not None:
+                results.append(self.failure(row, row.id, row.error))
+                continue
+            result = next(scored) if row.id is None else {"id": row.id, **next(scored)}
+            if self.keep:
+                result |= self.kept(row)
+            result["models"] = versions
+            results.append(result)
+        return results
+
+
+@dataclass(frozen=True)
+class AuthorTask(Task):
+    traits: Sequence[str] | None = None
+
+    @property
+    def versions(self) -> Mapping[str, str]:
+        return self.scorer.author_versions
+
+    def own_columns(self) -> Columns:
+        nobody = self.scorer.profile_author([], traits=self.traits)
+        return _columns_like(nobody, self.scorer, {"evidence": _EVIDENCE})
+
+    def parts(self, rows: Sequence[Row]) -> list[Part]:
+        """Reduce rows to one part for each timeline among them, ready to be sorted on disk."""
+        timelines: dict[str | int, list[Row]] = {}
+        for index, row in enumerate(rows):
+            timelines.setdefault(index if row.timeline is None else row.timeline, []).append(row)
+        return [
+            (key.encode(errors="surrogatepass") if isinstance(key, str) else None, self._pack(rows))
+            for key, rows in timelines.items()
+        ]
+
+    def results(self, parts: Iterable[bytes]) -> list[Result]:
+        """Return an author's profile or, as over HTTP, the errors of any malformed tweets."""
+        unpacked = map(pickle.loads, parts)
+        author, language, kept, first_tweets, failures = next(unpacked)
+
+        def tweets() -> Iterator[Any]:
+            yield from () if failures else first_tweets
+            for *_, more_tweets, more_failures in unpacked:
+                failures.extend(more_failures)
+                yield from () if failures else more_tweets
+
+        profile = self.scorer.profile_author(tweets(), language or self.language, self.traits)
+        return failures or [{"id": author, **profile, **kept, "models": self.versions}]
+
+    def _pack(self, rows: Sequence[Row]) -> bytes:
+        tweets: list[Any] = []
+        failures = []
+        for row in rows:
+            if row.error is None and row.timeline is not None:
+                tweets.append(row.text if row.id is None else {"text": row.text, "id": row.id})
+            elif row.error != NO_TWEETS:
+                failures.append(self.failure(row, row.author, row.error or NO_AUTHOR))
+        first = rows[0]
+        return pickle.dumps((first.author, first.language, self.kept(first), tweets, failures))
+
+
+def _columns_like(example: Result, scorer: Scorer, extra: Columns, name: str = "") -> Columns:
+    """Describe results from one example, since users' models add attributes and traits."""
+    columns: Columns = {}
+    for key, value in example.items():
+        if key == "scores":
+            columns[key] = dict.fromkeys(_labels(scorer, name, value), float)
+        elif isinstance(value, dict):
+            columns[key] = _columns_like(value, scorer, extra, key)
+        elif key not in ("reason", *extra):
+            columns[key] = _TYPES.get(key, int)
+    is_verdict = name and any(not isinstance(value, dict) for value in example.values())
+    return {**columns, "reason": str, **extra} if is_verdict else columns
+
+
+def _labels(scorer: Scorer, name: str, example: Mapping[str, float] | None) -> list[str]:
+    manifests = [model.manifest for model in scorer.models if model.manifest.name == name]
+    return [*(label for manifest in manifests for label in manifest.labels), *(example or ())]

@@ -1,0 +1,243 @@
+"""Scoring on Spark, with the extra ``tamiz[spark]``. Executors need Tamiz installed too.
+
+Rows go through the same field detection and the same tasks as a file's, an Arrow batch at a time.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import Any, Generic, TypeVar
+
+from tamiz.batch.results import AuthorTask, Task, TweetTask, free_name
+from tamiz.errors import InputError, MissingExtraError, ModelError
+from tamiz.formats import fields, x
+from tamiz.formats.records import Layout, RecordReader, layout_of
+from tamiz.formats.rows import ReadOptions, Row
+from tamiz.formats.writers import Columns, Result, with_strings
+from tamiz.scoring import Scorer
+from tamiz.settings import Settings
+
+try:
+    import pyarrow as pa
+    from pyspark.sql import DataFrame, functions, types
+    from pyspark.sql.pandas.types import to_arrow_type
+except ImportError as error:
+    raise MissingExtraError("Scoring on Spark", "spark") from error
+
+T = TypeVar("T", bound=Task)
+
+_AUTHORS_A_BATCH = 1000
+_PARTS = "timeline binary, place long, data binary"
+_ERROR: Columns = {"code": str, "message": object}
+_SCALARS = {
+    object: types.StringType(),
+    str: types.StringType(),
+    int: types.LongType(),
+    float: types.DoubleType(),
+    bool: types.BooleanType(),
+}
+
+# Spark reuses a Python worker from task to task, and this module stays imported in it.
+_scorers: dict[str, Scorer] = {}
+
+
+def score_tweets(
+    df: DataFrame,
+    *,
+    text_field: str | None = None,
+    language_field: str | None = None,
+    language: str | None = None,
+    explain: bool = False,
+    settings: Settings | None = None,
+) -> DataFrame:
+    """Return ``df`` with each row's result: ``language``, a struct for each attribute, ``error``
+    and ``models``. A column of ``df`` with one of those names gets the prefix ``input_``.
+    """
+    options = ReadOptions(text_field=text_field, language_field=language_field)
+    layout = _layout(df, options)
+    if layout.no_text:
+        raise InputError(_for_python(layout.no_text.message))
+    text_type = df.select(_column(df, layout.text or "")).schema[0].dataType
+    if not isinstance(text_type, types.StringType | types.NullType):
+        raise InputError(f"The column {layout.text!r} holds {text_type.simpleString()}, not text.")
+
+    plan = _Plan.make(partial(TweetTask, language=language, explain=explain), settings)
+    columns = _result_columns(plan.task())
+    # Spark can't pass columns with dots or the same name through Python, so they go by number.
+    record = _record(df, layout, [layout.text or "", *layout.languages, *layout.retweets])
+    numbered = df.select("*", record).toDF(*map(str, range(len(df.columns) + 1)))
+    schema = types.StructType([*numbered.schema.fields[:-1], *_struct(columns).fields])
+    scored = numbered.mapInArrow(partial(_score, plan, options), schema)
+    others = [*columns, *df.columns]
+    lowered = {name.lower() for name in columns}
+    names = [free_name(name, others) if name.lower() in lowered else name for name in df.columns]
+    return scored.toDF(*names, *columns)
+
+
+def profile_authors(
+    df: DataFrame,
+    *,
+    text_field: str | None = None,
+    id_field: str | None = None,
+    author_field: str | None = None,
+    language_field: str | None = None,
+    language: str | None = None,
+    traits: Sequence[str] | None = None,
+    settings: Settings | None = None,
+) -> DataFrame:
+    """Return one row for each author, from a row for each tweet or an array column ``tweets``.
+
+    An author's tweets are read in the order of ``df``, which evidence's ``index`` refers to.
+    """
+    options = ReadOptions(text_field, id_field, author_field, language_field)
+    layout = _layout(df, options)
+    if layout.no_text and len(layout.tweet_lists) != 1:
+        raise InputError(_for_python(layout.no_text.message))
+    is_list = any(
+        isinstance(each.dataType, types.ArrayType) and each.name in layout.tweet_lists
+        for each in df.schema
+    )
+    authors = layout.authors or (layout.ids if is_list else ())
+    if not authors:
+        names = fields.list_names(df.columns)
+        raise InputError(f"No column names the author among {names}. Choose with author_field.")
+
+    plan = _Plan.make(partial(AuthorTask, language=language, traits=traits), settings)
+    author_types = df.select(*[_column(df, name) for name in authors]).schema
+    is_numbered = all(isinstance(each.dataType, types.IntegralType) for each in author_types)
+    columns = {"id": int if is_numbered else object, **_result_columns(plan.task())}
+    used = [*layout.tweet_lists, *layout.ids, *authors, *layout.languages, *layout.retweets]
+    return (
+        df.select(_record(df, layout, used), functions.monotonically_increasing_id())
+        .toDF("record", "place")
+        .mapInArrow(partial(_split, plan, options), _PARTS)
+        .repartition("timeline")
+        .sortWithinPartitions("timeline", "place")
+        .mapInArrow(partial(_profile, plan, columns), _struct(columns))
+    )
+
+
+@dataclass(frozen=True)
+class _Plan(Generic[T]):
+    """What travels to the executors in place of the models, which each loads for itself."""
+
+    make_task: Callable[[Scorer], T]
+    settings: Settings
+    versions: Mapping[str, str]
+
+    @classmethod
+    def make(cls, make_task: Callable[[Scorer], T], settings: Settings | None) -> "_Plan[T]":
+        chosen = settings or Settings.from_env()
+        # The driver's API keys have no business on the executors.
+        folders = tuple(folder.absolute() for folder in chosen.models)
+        shared = Settings(folders, chosen.thresholds, chosen.traits)
+        scorer = Scorer.load(shared)
+        plan = cls(make_task, shared, _versions(scorer))
+        _scorers[plan._key] = scorer
+        return plan
+
+    def task(self) -> T:
+        if self._key not in _scorers:
+            scorer = Scorer.load(self.settings)
+            if _versions(scorer) != self.versions:
+                raise ModelError(
+                    f"This executor has the models {_versions(scorer)}, and the driver "
+                    f"{self.versions}. Install the same Tamiz and models everywhere."
+                )
+            _scorers[self._key] = scorer
+        return self.make_task(_scorers[self._key])
+
+    @property
+    def _key(self) -> str:
+        return repr((self.settings, self.versions))
+
+
+def _versions(scorer: Scorer) -> dict[str, str]:
+    return {**scorer.tweet_versions, **scorer.author_versions}
+
+
+def _score(plan: _Plan[TweetTask], options: ReadOptions, batches: Iterable[Any]) -> Iterator[Any]:
+    task, reader = plan.task(), RecordReader("", options)
+    columns = _result_columns(task)
+    for batch in batches:
+        rows = [reader.rows(record, 0)[0] for record in batch.columns[-1].to_pylist()]
+        results = _batch(task.results(rows), columns)
+        arrays = [*batch.columns[:-1], *results.columns]
+        yield pa.record_batch(arrays, names=[*batch.schema.names[:-1], *columns])
+
+
+def _split(plan: _Plan[AuthorTask], options: ReadOptions, batches: Iterable[Any]) -> Iterator[Any]:
+    task, reader = plan.task(), RecordReader("", options)
+    for batch in filter(len, batches):
+        records, places = batch.columns
+        rows: list[Row] = [row for each in records.to_pylist() for row in reader.rows(each, 0)]
+        parts = task.parts(rows)
+        yield pa.record_batch(
+            {
+                "timeline": pa.array([timeline for timeline, _ in parts], pa.binary()),
+                # A batch's rows are neighbours, and it gives each timeline one part.
+                "place": pa.repeat(places[0], len(parts)),
+                "data": pa.array([data for _, data in parts], pa.binary()),
+            }
+        )
+
+
+def _profile(plan: _Plan[AuthorTask], columns: Columns, batches: Iterable[Any]) -> Iterator[Any]:
+    task = plan.task()
+    parts = (
+        part
+        for batch in batches
+        for part in zip(batch["timeline"].to_pylist(), batch["data"].to_pylist(), strict=True)
+    )
+    results = (
+        result
+        for _, timeline in groupby(parts, itemgetter(0))
+        for result in task.results(map(itemgetter(1), timeline))
+    )
+    while some := list(islice(results, _AUTHORS_A_BATCH)):
+        yield _batch(some, columns)
+
+
+def _layout(df: DataFrame, options: ReadOptions) -> Layout:
+    for name in (options.id_field, options.author_field, options.language_field):
+        if name is not None and not fields.has_field(df.columns, name):
+            raise InputError(f"No column is called {name!r}: {fields.list_names(df.columns)}.")
+    return layout_of(tuple(df.columns), options)
+
+
+def _for_python(message: str) -> str:
+    return message.replace("--text-field", "text_field")
+
+
+def _column(df: DataFrame, name: str) -> Any:
+    """Return a column by its name in any spelling, or by a path into a struct."""
+    found = fields.text_candidates(df.columns, name)
+    return df["`{}`".format(found[0].replace("`", "``"))] if found else df[name]
+
+
+def _record(df: DataFrame, layout: Layout, used: Sequence[str]) -> Any:
+    """Gather only the columns that reading needs, since each becomes Python objects."""
+    wanted = [*used, *((*x.TWEET_MARKS, "text") if layout.is_x_tweet else ())]
+    names = [name for name in df.columns if any(fields.has_field([name], each) for each in wanted)]
+    return functions.struct(*[_column(df, name) for name in names])
+
+
+def _result_columns(task: Task) -> Columns:
+    return {**task.own_columns(), "error": _ERROR, "models": task.columns["models"]}
+
+
+def _batch(results: list[Result], columns: Columns) -> Any:
+    rows = pa.array(with_strings(results, columns), to_arrow_type(_struct(columns)))
+    return pa.RecordBatch.from_struct_array(rows)
+
+
+def _struct(columns: Columns) -> Any:
+    return types.StructType([types.StructField(name, _type(k)) for name, k in columns.items()])
+
+
+def _type(kind: Any) -> Any:
+    if isinstance(kind, dict):
+        return _struct(kind)
+    return types.ArrayType(_type(kind[0])) if isinstance(kind, list) else _SCALARS[kind]
