@@ -1,0 +1,123 @@
+"""The scoring routes."""
+
+from typing import Any
+
+from flask import Blueprint, Response, request
+from marshmallow import Schema, ValidationError
+
+from tamiz.api import metrics, schemas
+from tamiz.api.bodies import json_response, parse_json
+from tamiz.api.errors import Refusal
+from tamiz.api.state import current_scorer
+
+blueprint = Blueprint("v1", __name__, url_prefix="/v1")
+
+
+@blueprint.post("/tweets/score")
+def score_tweet() -> Response:
+    scorer = current_scorer()
+    body = _load_body(schemas.TWEET_REQUEST)
+    [result] = _score([body], None, bool(body.get("explain")))
+    result["models"] = scorer.tweet_versions
+    return json_response(result)
+
+
+@blueprint.post("/tweets/batch")
+def score_tweets() -> Response:
+    body = _load_body(schemas.TWEET_BATCH)
+    schemas.check_count(len(body["tweets"]), "tweets")
+    tweets, failures = [], {}
+    for index, item in enumerate(body["tweets"]):
+        try:
+            tweets.append(schemas.load_tweet(item))
+        except ValidationError as error:
+            failures[index] = _failure(item, error, f"tweets[{index}]")
+    results = _score(tweets, body.get("language"), bool(body.get("explain")))
+    for index, failure in failures.items():
+        results.insert(index, failure)
+    return json_response({"results": results, "models": current_scorer().tweet_versions})
+
+
+@blueprint.post("/authors/profile")
+def profile_author() -> Response:
+    body = _load_body(schemas.AUTHOR)
+    schemas.check_count(len(body["tweets"]), "tweets")
+    return json_response({**_profile(body, {}), "models": current_scorer().author_versions})
+
+
+@blueprint.post("/authors/batch")
+def profile_authors() -> Response:
+    body = _load_body(schemas.AUTHOR_BATCH)
+    schemas.check_count(len(body["authors"]), "authors", "authors")
+    schemas.check_count(sum(map(_count_tweets, body["authors"])), "authors")
+    _check_traits(body)
+    results = []
+    for index, item in enumerate(body["authors"]):
+        try:
+            results.append(_profile(schemas.AUTHOR.load(item), body))
+        except ValidationError as error:
+            results.append(_failure(item, error, f"authors[{index}]"))
+    return json_response({"results": results, "models": current_scorer().author_versions})
+
+
+@blueprint.get("/models")
+def list_models() -> Response:
+    return json_response({"models": current_scorer().describe()})
+
+
+def _load_body(schema: Schema) -> dict[str, Any]:
+    if not request.is_json or request.content_encoding not in (None, "identity"):
+        raise Refusal.from_status(415)
+    body: dict[str, Any] = schema.load(parse_json(request.get_data()))
+    return body
+
+
+def _score(
+    tweets: list[dict[str, Any]], language: str | None, explain: bool
+) -> list[dict[str, Any]]:
+    scorer = current_scorer()
+    texts = [tweet["text"] for tweet in tweets]
+    hints = [tweet.get("language") or language for tweet in tweets]
+    # One hint for all is the usual case, and the quicker one.
+    hint = hints[0] if len(set(hints)) == 1 else hints
+    results = scorer.score_tweets(texts, hint, explain=explain).to_dicts()
+    metrics.count_tweets(results, scorer.attributes)
+    return list(map(_with_id, tweets, results))
+
+
+def _profile(author: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    _check_traits(author)
+    result = current_scorer().profile_author(
+        schemas.load_timeline(author["tweets"]),
+        language=author.get("language") or defaults.get("language"),
+        traits=author.get("traits") or defaults.get("traits"),
+    )
+    metrics.count_author(result)
+    return _with_id(author, result)
+
+
+def _check_traits(body: dict[str, Any]) -> None:
+    allowed = current_scorer().traits
+    for index, trait in enumerate(body.get("traits") or ()):
+        if trait not in allowed:
+            message = f"Not a trait that this service computes ({', '.join(allowed) or 'none'})."
+            raise ValidationError({"traits": {index: [message]}})
+
+
+def _count_tweets(author: Any) -> int:
+    tweets = author.get("tweets") if isinstance(author, dict) else None
+    return len(tweets) if isinstance(tweets, list) else 0
+
+
+def _with_id(item: dict[str, Any], result: dict[str, Any]) -> dict[str, Any]:
+    return {"id": item["id"], **result} if "id" in item else result
+
+
+def _failure(item: Any, error: ValidationError, path: str) -> dict[str, Any]:
+    refusal = Refusal.from_validation(error, path)
+    metrics.count_error(str(request.url_rule), refusal.code)
+    item_id = item.get("id") if isinstance(item, dict) else None
+    return {
+        "id": item_id if type(item_id) in schemas.ID_TYPES else None,
+        "error": refusal.to_dict(),
+    }

@@ -1,0 +1,129 @@
+"""The app in this process, and the real service under gunicorn on a free loopback port."""
+
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import psutil
+import pytest
+import requests
+from prometheus_client.parser import text_string_to_metric_families
+
+from tamiz.api.app import create_app
+
+KEY = "key-for-the-tests"
+
+
+class Server:
+    """``tamiz serve`` with two workers. Requests carry ``key`` only when they are given it."""
+
+    def __init__(self, folder, *args, env=None):
+        self.log_path = folder / "server.log"
+        self.temp = folder / "temp"
+        self.temp.mkdir()
+        env = {"TMPDIR": str(self.temp), "TAMIZ_WORKERS": "2", **(env or {})}
+        self.key = env.get("TAMIZ_API_KEYS", "").split(",")[0]
+        with self.log_path.open("wb") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "tamiz", "serve", "--port", "0", *map(str, args)],
+                env=os.environ | env,
+                stdout=log,
+                stderr=log,
+            )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exc_info):
+        self.process.send_signal(signal.SIGINT)
+        try:
+            self.process.wait(40)
+        finally:
+            self.process.kill()
+
+    def start(self):
+        def port():
+            assert self.process.poll() is None, self.log_path.read_text()
+            return re.search(r"Listening at: http://127.0.0.1:(\d+)", self.log_path.read_text())
+
+        self.port = int(self.wait_for(port, seconds=180)[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.get("/readyz").raise_for_status()
+        return self
+
+    @staticmethod
+    def wait_for(condition, seconds=60):
+        deadline = time.monotonic() + seconds
+        while not (value := condition()):
+            assert time.monotonic() < deadline, "the condition never came true"
+            time.sleep(0.05)
+        return value
+
+    def get(self, path, **kwargs):
+        return requests.get(self.url + path, timeout=60, **kwargs)
+
+    def post(self, path, json=None, **kwargs):
+        return requests.post(self.url + path, json=json, timeout=60, **kwargs)
+
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", self.port), timeout=60)
+
+    def workers(self, count=2):
+        """Wait until ``count`` workers run, each with its bulk process, and return them."""
+
+        def running():
+            try:
+                workers = psutil.Process(self.process.pid).children()
+                return len(workers) == count and all(w.children() for w in workers) and workers
+            except psutil.NoSuchProcess:
+                return None
+
+        return self.wait_for(running)
+
+    def logs(self):
+        return [json.loads(line) for line in self.log_path.read_text().splitlines()]
+
+    def metric(self, name, **labels):
+        """Add up the series of that name that have these labels."""
+        return sum(
+            sample.value
+            for family in text_string_to_metric_families(self.get("/metrics").text)
+            for sample in family.samples
+            if sample.name == name and labels.items() <= sample.labels.items()
+        )
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server")) as server:
+        yield server.start()
+
+
+@pytest.fixture(scope="session")
+def keyed_server(tmp_path_factory):
+    env = {"TAMIZ_API_KEYS": f"{KEY},second-key"}
+    with Server(tmp_path_factory.mktemp("keyed"), env=env) as server:
+        yield server.start()
+
+
+@pytest.fixture
+def start_server(tmp_path_factory):
+    """Start a server that the test may stop, break or configure."""
+    with ExitStack() as stack:
+
+        def start(*args, env=None, wait=True):
+            server = stack.enter_context(Server(tmp_path_factory.mktemp("own"), *args, env=env))
+            return server.start() if wait else server
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def client(scorer):
+    return create_app(scorer, access_log=False).test_client()

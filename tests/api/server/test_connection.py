@@ -1,0 +1,91 @@
+import json
+import select
+import time
+from contextlib import ExitStack, suppress
+from http.client import HTTPResponse
+
+import pytest
+
+from tamiz.api.server.connection import MIN_BYTES_PER_SECOND
+
+PROBE = b"GET /livez HTTP/1.1\r\nHost: t\r\n\r\n"
+HEAD = b"POST /v1/tweets/score HTTP/1.1\r\nHost: t\r\nContent-Type: application/json\r\n"
+
+
+def read_answer(connection):
+    with HTTPResponse(connection) as answer:
+        answer.begin()
+        return answer.status, json.load(answer)
+
+
+@pytest.mark.parametrize(
+    ("request_bytes", "status"),
+    [
+        (b"hello\r\n\r\n", 400),
+        (HEAD + b"Content-Length: -1\r\n\r\n", 400),
+        (HEAD + b"Transfer-Encoding: chunked\r\n\r\nxyz\r\n", 400),
+        (b"GET /%s HTTP/1.1\r\nHost: t\r\n\r\n" % (b"a" * 9000), 414),
+        (HEAD + b"Cookie: %s\r\n\r\n" % (b"a" * 9000), 431),
+    ],
+    ids=range(5),
+)
+def test_malformed_http_gets_a_json_error(server, request_bytes, status):
+    with server.connect() as connection:
+        connection.sendall(request_bytes)
+        answered, body = read_answer(connection)
+    assert answered == status
+    assert body["message"]
+
+
+def test_pipelined_requests_are_all_answered(server):
+    with server.connect() as connection:
+        connection.sendall(PROBE * 2 + PROBE.replace(b"Host", b"Connection: close\r\nHost"))
+        assert connection.makefile("rb").read().count(b"200 OK") == 3
+
+
+def test_stalled_and_trickling_clients_hold_up_nobody_and_are_dropped(start_server):
+    server = start_server("--workers", 1, "--client-timeout", 2)
+    beginnings = [
+        b"",
+        HEAD + b"X-Slow: ",
+        HEAD + b"Content-Length: 9999\r\n\r\n",
+        HEAD + b"Transfer-Encoding: chunked\r\n\r\nffff\r\n",
+    ]
+    with ExitStack() as stack:
+        idle = stack.enter_context(server.connect())
+        idle.sendall(PROBE)
+        read_answer(idle)
+        slow = [stack.enter_context(server.connect()) for _ in range(200)]
+        for connection in slow[::5]:
+            connection.sendall(PROBE)
+            read_answer(connection)
+            connection.sendall(b"G")
+        for number, connection in enumerate(slow):
+            connection.sendall(beginnings[number % 4] if number % 5 else b"E")
+
+        assert server.post("/v1/tweets/score", {"text": "hola"}).ok
+        assert select.select(slow[100:], [], [], 0)[0] == []
+
+        def all_dropped():
+            dropped = select.select(slow, [], [], 0)[0]
+            for connection in set(slow[100:]) - set(dropped):
+                with suppress(ConnectionError):
+                    connection.sendall(b"A")
+            return len(dropped) == len(slow)
+
+        server.wait_for(all_dropped, seconds=30)
+        assert {read_answer(connection)[0] for connection in slow[:100]} == {408}
+
+        idle.sendall(PROBE)
+        assert read_answer(idle)[0] == 200
+
+
+def test_a_slow_client_that_keeps_up_may_take_longer_than_the_timeout(start_server):
+    server = start_server("--workers", 1, "--client-timeout", 1)
+    pieces = [b'{"text": "hola"}', *[b" " * MIN_BYTES_PER_SECOND] * 15]
+    with server.connect() as connection:
+        connection.sendall(HEAD + b"Content-Length: %d\r\n\r\n" % sum(map(len, pieces)))
+        for piece in pieces:
+            connection.sendall(piece)
+            time.sleep(0.1)
+        assert read_answer(connection)[0] == 200

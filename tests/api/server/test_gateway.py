@@ -1,0 +1,110 @@
+import json
+import signal
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
+from http.client import HTTPResponse
+from itertools import islice
+from pathlib import Path
+
+import pytest
+import requests
+
+from tamiz.limits import MAX_BODY_BYTES, MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
+
+JSON = {"Content-Type": "application/json"}
+HEAD = b"POST /v1/tweets/batch HTTP/1.1\r\nHost: t\r\nContent-Type: application/json\r\n"
+LARGEST = {"tweets": ["hola amigo"] * MAX_REQUEST_TWEETS}
+
+
+def test_a_tweet_gets_one_score_alone_and_in_bulk(server, scorer):
+    texts = [f"Eres un idiota {number} \ud83d" for number in range(300)]
+    expected = scorer.score_tweets(texts).to_dicts()
+    assert server.post("/v1/tweets/batch", {"tweets": texts}).json()["results"] == expected
+    assert server.post("/v1/tweets/score", {"text": texts[7]}).json().items() >= expected[7].items()
+
+
+def test_head_has_the_headers_and_no_body(server):
+    answer = requests.head(f"{server.url}/readyz", timeout=60)
+    assert (answer.status_code, answer.content) == (200, b"")
+    assert int(answer.headers["Content-Length"]) == len(server.get("/readyz").content)
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize(("extra", "status"), [(0, 200), (1, 413), (MAX_BODY_BYTES, 413)])
+def test_an_oversize_body_is_refused_and_never_cut_short(server, chunked, extra, status):
+    # Any long enough beginning of this body is valid JSON.
+    body = b'{"text": "hola"}'.ljust(MAX_BODY_BYTES + extra)
+    data = iter([body[:1000], body[1000:]]) if chunked else body
+    answer = server.post("/v1/tweets/score", data=data, headers=JSON)
+    assert answer.status_code == status
+    assert answer.json().get("code") == ("body_too_large" if extra else None)
+
+
+@pytest.mark.parametrize(("length", "status"), [(MAX_BODY_BYTES, b"100"), (2**40, b"413")])
+def test_a_client_that_asks_first_is_told_whether_to_send(server, length, status):
+    with server.connect() as connection:
+        connection.sendall(HEAD + b"Expect: 100-continue\r\nContent-Length: %d\r\n\r\n" % length)
+        assert connection.recv(100).split()[1] == status
+
+
+def test_unfinished_uploads_cannot_fill_the_memory(start_server):
+    server = start_server("--workers", 1, "--client-timeout", 100)
+    with ExitStack() as stack:
+        for _ in range(6):
+            last = stack.enter_context(server.connect())
+            last.sendall(HEAD + b"Content-Length: %d\r\n\r\n" % MAX_BODY_BYTES)
+            last.sendall(bytes(MAX_BODY_BYTES - 1))
+        with HTTPResponse(last) as answer:
+            answer.begin()
+            assert (answer.status, answer.headers["Retry-After"]) == (429, "1")
+        assert server.post("/v1/tweets/score", {"text": "hola"}).ok
+    large = b'{"tweets": []}'.ljust(MAX_BODY_BYTES)
+    server.wait_for(lambda: server.post("/v1/tweets/batch", data=large, headers=JSON).ok)
+
+
+def test_bulk_work_holds_up_neither_tweets_nor_probes_and_its_excess_gets_429(start_server):
+    server = start_server("--workers", 1)
+    [bulk] = server.workers(1)[0].children()
+    with ThreadPoolExecutor(5) as pool:
+        bulk.send_signal(signal.SIGSTOP)
+        try:
+            batches = [pool.submit(server.post, "/v1/tweets/batch", LARGEST) for _ in range(5)]
+            for refused in (batch.result() for batch in islice(as_completed(batches), 3)):
+                assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
+            assert server.post("/v1/tweets/score", {"text": "🙂" * MAX_TEXT_CHARS}).ok
+            assert server.post("/v1/tweets/batch", {"tweets": ["hola"] * 10}).ok
+            assert all(server.get(path).ok for path in ("/livez", "/readyz", "/metrics"))
+        finally:
+            bulk.send_signal(signal.SIGCONT)
+    assert sorted(batch.result().status_code for batch in batches) == [200, 200, 429, 429, 429]
+    assert server.post("/v1/tweets/batch", LARGEST).ok
+
+
+@pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="reads Linux's peak memory")
+def test_the_worst_bodies_are_answered_under_a_memory_cap(start_server):
+    server = start_server("--workers", 1)
+    [worker] = server.workers(1)
+    processes = [worker, *worker.children()]
+
+    def peaks():
+        statuses = [Path(f"/proc/{process.pid}/status").read_text() for process in processes]
+        return [int(status.split("VmHWM:")[1].split()[0]) * 1024 for status in statuses]
+
+    def filled(unit):
+        return b'{"tweets": [%s0]}' % (unit * ((MAX_BODY_BYTES - 20) // len(unit)))
+
+    texts = ["🙂" + "a " * (MAX_TEXT_CHARS // 2 - 1)] * 500
+    bodies = [
+        (filled(b"["), 413),
+        (filled(b"{},"), 413),
+        (filled(b'"ab",'), 413),
+        (filled(b"\xff"), 400),
+        (filled(b"7"), 400),
+        (b"[" * 400_000, 400),
+        (json.dumps({"tweets": texts}, ensure_ascii=False).encode(), 200),
+    ]
+    server.post("/v1/tweets/batch", LARGEST)
+    before = peaks()
+    for body, status in bodies:
+        assert server.post("/v1/tweets/batch", data=body, headers=JSON).status_code == status
+    assert sum(peaks()) - sum(before) < 400e6
