@@ -1,0 +1,62 @@
+// One author: each trait, with the tweets that support it.
+
+import { call } from "./client.js";
+import { element } from "./dom.js";
+import { languageName, thresholdsOf, verdictsOf, verdictView } from "./verdicts.js";
+
+export async function profileTimeline(text, language) {
+  const tweets = readTweets(text);
+  const result = await call("/v1/authors/profile", { tweets, language });
+  const thresholds = await thresholdsOf(result);
+  const heading = element(
+    "div.heading",
+    element("h2.eyebrow", `${result.scored_count} of ${result.tweet_count} tweets scored`),
+    element("span.tag", languageName(result.language)),
+  );
+  const cards = verdictsOf(result).map(([name, verdict]) =>
+    element(
+      "div.card.trait",
+      verdictView(name, verdict, thresholds.get(name)),
+      verdict.evidence?.length > 0 && evidenceView(verdict.evidence, tweets),
+    ),
+  );
+  return { result, view: [heading, ...cards] };
+}
+
+/** The texts in what was pasted: a tweet a line, JSON Lines, a JSON list or a request's body. */
+function readTweets(text) {
+  const whole = readJson(text);
+  const list = whole?.tweets ?? whole;
+  // Only JSON starts like this, and profiling its lines as tweets would give a wrong answer.
+  if (whole === undefined && /^\s*(\[\s*\{\s*"|\[\s*".*"\s*,|\{\s*"tweets"\s*:)/.test(text)) {
+    throw new Error("This looks like JSON, but it is not valid. Is part of it missing?");
+  }
+  const lines = () => text.split("\n").filter((line) => line.trim());
+  const items = Array.isArray(list) ? list : lines().map((line) => readJson(line) ?? line);
+  return items.map((item, index) => {
+    const tweet = typeof item === "string" ? item : (item?.full_text ?? item?.text);
+    if (typeof tweet !== "string") throw new Error(`Tweet ${index + 1} has no “text”.`);
+    return tweet;
+  });
+}
+
+/** The list or object that `text` spells, if it spells one. */
+function readJson(text) {
+  try {
+    return /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function evidenceView(evidence, tweets) {
+  const items = evidence.map(({ index, term, score }) =>
+    element(
+      "li",
+      element("span.note", `#${index + 1}`),
+      element("blockquote", { dir: "auto" }, tweets[index]),
+      (term ?? score) != null && element("span.tag", term ?? score.toFixed(2)),
+    ),
+  );
+  return element("ol.evidence", { ariaLabel: "Evidence" }, items);
+}

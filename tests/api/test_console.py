@@ -1,0 +1,285 @@
+"""The console and the reference in headless Chromium, against the real service."""
+
+import json
+import shutil
+
+import pytest
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+INSULT = "Eres un idiota y un imbécil"
+MARKUP = "<img src=x onerror=\"document.title='ran'\"><b>hola</b> &amp; </blockquote>"
+PHONE = {"width": 320, "height": 640}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    expect.set_options(timeout=30_000)
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A page that fails its test on a script error, a broken policy or an outside request."""
+    page = browser.new_page()
+    faults, urls = [], []
+    page.on("pageerror", lambda error: faults.append(error.message))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda request: urls.append(request.url))
+    yield page
+    page.close()
+    # Chromium logs each refused call, and the tests that cause one check what the page shows.
+    assert [fault for fault in faults if "Failed to load resource" not in fault] == []
+    assert [url for url in urls if not url.startswith("http://127.0.0.1:")] == []
+
+
+@pytest.fixture
+def console(page, server):
+    page.goto(server.url)
+    return page
+
+
+def score(page, text):
+    page.locator("#tweet-text").fill(text)
+    page.get_by_role("button", name="Score").click()
+
+
+def profile(page, text):
+    page.get_by_role("tab", name="Timeline").click()
+    page.locator("#timeline-text").fill(text)
+    page.get_by_role("button", name="Profile").click()
+
+
+def answer_with(page, path, **fields):
+    """Lay fields over the service's answer, as a deployment's own models would."""
+
+    def extend(route):
+        route.fulfill(json={**route.fetch().json(), **fields})
+
+    page.route(f"**{path}", extend)
+
+
+def row(page, name):
+    return page.locator(".attribute, .trait").filter(has=page.get_by_text(name, exact=True))
+
+
+def overflows(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+@pytest.mark.parametrize("path", ["/", "/docs", "/static/console.js"])
+def test_pages_need_no_key_and_forbid_outside_assets(keyed_server, path):
+    response = keyed_server.get(path)
+    assert response.status_code == 200
+    policy = response.headers["Content-Security-Policy"]
+    assert "default-src 'none'" in policy
+    assert "unsafe" not in policy
+
+
+def test_typing_shows_the_scores_and_words_of_the_api(console, server):
+    # Each emoji is one code point and two UTF-16 units.
+    text = f"😀😀🇲🇽 {INSULT}"
+    result = server.post("/v1/tweets/score", {"text": text, "explain": True}).json()
+    console.locator("#tweet-text").fill(text)
+
+    for name in ("aggressive", "hateful", "vulgar"):
+        shown = row(console, name.title())
+        shown.click()
+        figure = float(shown.locator(".figure").inner_text())
+        assert figure == pytest.approx(result[name]["score"], abs=0.0051)
+        expect(shown.locator(".tag")).to_have_text(
+            "Flagged" if result[name]["flagged"] else "Not flagged"
+        )
+        expect(shown.locator(".threshold")).to_have_count(1)
+        spans = sorted((span["start"], span["end"]) for span in result[name]["spans"])
+        expect(console.locator("blockquote mark")).to_have_text([text[a:b] for a, b in spans])
+    assert result["aggressive"]["spans"]
+    assert console.locator("blockquote").text_content() == text
+
+
+def test_overlapping_spans_keep_the_text_whole(console):
+    spans = [{"start": 0, "end": 7, "weight": -0.5}, {"start": 4, "end": 12, "weight": 2.0}]
+    answer_with(console, "/v1/tweets/score", spam={"score": 1, "flagged": True, "spans": spans})
+    score(console, "uno dos tres")
+    expect(console.locator("blockquote mark")).to_have_text(["uno ", "dos tres"])
+    expect(console.locator("blockquote mark.lowers")).to_have_text("uno ")
+
+
+def test_markup_stays_text(console):
+    score(console, f"{INSULT} {MARKUP}")
+    expect(console.locator("blockquote")).to_have_text(f"{INSULT} {MARKUP}")
+
+    evidence = [{"index": 0, "term": MARKUP}]
+    trait = {"label": MARKUP, "scores": {MARKUP: 1}, "evidence": evidence}
+    answer_with(console, "/v1/authors/profile", team=trait)
+    profile(console, MARKUP)
+    expect(row(console, "Team").locator(".label")).to_have_text(MARKUP)
+    expect(row(console, "Team").locator(".evidence li")).to_have_text(f"#1{MARKUP}{MARKUP}")
+    expect(console.locator("main img, main b")).to_have_count(0)
+    assert console.title() == "Tamiz"
+
+
+def test_abstentions_give_their_reason_and_no_guess(console):
+    console.get_by_role("button", name="French").click()
+    expect(row(console, "Aggressive")).to_contain_text("Can’t tell")
+    expect(row(console, "Aggressive")).to_contain_text("does not cover this language")
+    expect(console.locator(".meter")).to_have_count(0)
+
+    profile(console, "Buenos días")
+    expect(row(console, "Occupation")).to_contain_text("Can’t tell")
+    expect(row(console, "Occupation").locator(".shares")).to_have_count(0)
+
+
+def test_a_deployments_own_attributes_appear(console):
+    topic = {"label": "sport", "scores": {"politics": 0.25, "sport": 0.75}}
+    spam = {"score": None, "flagged": None, "reason": "a_new_reason"}
+    answer_with(console, "/v1/tweets/score", topic=topic, crypto_spam=spam)
+    score(console, "Qué golazo")
+    expect(row(console, "Topic").locator(".shares")).to_have_text("Sport0.75Politics0.25")
+    expect(row(console, "Crypto spam")).to_contain_text("A new reason")
+
+
+def test_the_example_timeline_shows_each_traits_evidence(console, server):
+    console.get_by_role("tab", name="Timeline").click()
+    console.get_by_role("button", name="A doctor in the north").click()
+    tweets = console.locator("#timeline-text").input_value().splitlines()
+    result = server.post("/v1/authors/profile", {"tweets": tweets}).json()
+
+    expect(row(console, "Country").locator(".label")).to_have_text("Mexico")
+    for name, trait in [
+        ("Aggressiveness", result["aggressiveness"]),
+        ("Region", result["location"]["region"]),
+        ("Occupation", result["occupation"]),
+    ]:
+        quoted = [tweets[item["index"]] for item in trait["evidence"]]
+        assert quoted
+        expect(row(console, name).locator("blockquote")).to_have_text(quoted)
+
+
+def test_a_timeline_may_be_lines_or_json(console):
+    tweets = ["[foto] hola", "2024"]
+    for pasted in [
+        "\n[foto] hola\n \n2024\n",
+        json.dumps(tweets, indent=2),
+        json.dumps({"tweets": [{"id": 1, "text": text} for text in tweets]}),
+        "\n".join(json.dumps({"text": text}) for text in tweets),
+    ]:
+        with console.expect_request("**/v1/authors/profile") as sent:
+            profile(console, pasted)
+        assert sent.value.post_data_json == {"tweets": tweets}
+
+    for pasted, message in [('["hola", "adi', "not valid"), ('[{"body": "hola"}]', "no “text”")]:
+        profile(console, pasted)
+        expect(console.get_by_role("alert")).to_contain_text(message)
+
+
+def test_a_refusal_replaces_the_last_answer(console):
+    score(console, "hola")
+    expect(console.locator("blockquote")).to_have_text("hola")
+    score(console, "hola " * 7000)
+    expect(console.get_by_role("alert")).to_contain_text("32,768")
+    expect(console.locator("blockquote")).to_have_count(0)
+
+
+def test_a_slow_answer_does_not_replace_a_later_one(console):
+    held = []
+    console.route("**/v1/tweets/score", lambda route: held.append(route), times=1)
+    score(console, "primero")
+    score(console, "segundo")
+    expect(console.locator("blockquote")).to_have_text("segundo")
+    with console.expect_request_finished():
+        held[0].continue_()
+    console.wait_for_timeout(100)
+    assert console.locator("blockquote").text_content() == "segundo"
+
+
+def test_a_key_is_asked_for_and_works_on_both_pages(page, keyed_server):
+    page.goto(keyed_server.url)
+    score(page, INSULT)
+    expect(page.get_by_role("alert")).to_contain_text("needs an API key")
+    expect(page.get_by_label("API key")).to_be_focused()
+
+    page.keyboard.type("wrong\n")
+    expect(page.get_by_role("alert")).to_contain_text("does not accept")
+    page.get_by_label("API key").fill(f" {keyed_server.key} ")
+    page.keyboard.press("Enter")
+    expect(row(page, "Aggressive").locator(".tag")).to_have_text("Flagged")
+
+    page.get_by_role("link", name="API reference").click()
+    route = page.locator("#get-v1-models")
+    route.get_by_text("Try it").click()
+    route.get_by_role("button", name="Send").click()
+    expect(route.locator(".output .tag")).to_have_text("200")
+
+
+def test_the_keyboard_reaches_everything(console):
+    def tab_to(selector, key="Tab"):
+        for _ in range(20):
+            console.keyboard.press(key)
+            if console.locator(f"{selector}:focus").count():
+                return
+        pytest.fail(f"{selector} is out of reach")
+
+    tab_to("#tweet-text")
+    console.keyboard.insert_text(INSULT)
+    console.keyboard.press("Control+Enter")
+    expect(console.locator("blockquote")).to_have_text(INSULT)
+    tab_to("[name=attribute]")
+    chosen = console.locator("[name=attribute]:checked").input_value()
+    console.keyboard.press("ArrowDown")
+    expect(console.locator("[name=attribute]:checked")).not_to_have_value(chosen)
+
+    tab_to("#tweet-tab", "Shift+Tab")
+    console.keyboard.press("ArrowRight")
+    tab_to("#timeline-text")
+    console.keyboard.insert_text(f"hola\n{INSULT}")
+    console.keyboard.press("Control+Enter")
+    expect(row(console, "Aggressiveness").locator("blockquote")).to_have_text(INSULT)
+
+
+def test_nothing_is_wider_than_a_phone(console, server):
+    console.set_viewport_size(PHONE)
+    long = f"{INSULT} {'ja' * 200}"
+    score(console, long)
+    expect(console.locator("blockquote")).to_be_in_viewport()
+    assert not overflows(console)
+    profile(console, long)
+    expect(row(console, "Aggressiveness")).to_be_visible()
+    assert not overflows(console)
+    console.goto(f"{server.url}/docs")
+    expect(console.locator("#schemas")).to_be_visible()
+    assert not overflows(console)
+
+
+def test_the_reference_shows_every_route_and_schema(page, server):
+    spec = server.get("/openapi.json").json()
+    page.goto(f"{server.url}/docs")
+    expect(page.locator("h2.route code")).to_have_text(list(spec["paths"]))
+    expect(page.locator("h3.route code")).to_have_text(list(spec["components"]["schemas"]))
+    expect(page.locator("#post-v1-tweets-score")).to_contain_text("max length 32768")
+    dead_links = page.evaluate(
+        """[...document.querySelectorAll('a[href^="#"]')]
+            .map((link) => link.hash).filter((hash) => !document.querySelector(hash))"""
+    )
+    assert dead_links == []
+
+
+def test_every_example_in_the_reference_works(page, server):
+    page.goto(f"{server.url}/docs")
+    trials = page.locator(".trial")
+    expect(trials).to_have_count(len(server.get("/openapi.json").json()["paths"]))
+    for trial in trials.all():
+        trial.get_by_text("Try it").click()
+        trial.get_by_role("button", name="Send").click()
+        expect(trial.locator(".output .tag")).to_have_text("200")
+
+    # Past 53 bits, where JavaScript's numbers round.
+    trials.first.get_by_label("Request body").fill('{"id": 1846987139428634859, "text": "hola"}')
+    trials.first.get_by_role("button", name="Send").click()
+    expect(trials.first.locator("pre")).to_contain_text("1846987139428634859")
