@@ -71,7 +71,7 @@ class JobInput:
 
 def _check_authors(block: Block, rows: Sequence[Row]) -> None:
     tweets = [row for row in rows if row.error is None]
-    if tweets and all(row.timeline is None for row in rows):
+    if tweets and all(row.author is None for row in rows):
         raise InputError(
             f"{block.file}: No field names the author. The fields are: "
             f"{list_names(tweets[0].record)}. Choose one with --author-field or, if the tweets "

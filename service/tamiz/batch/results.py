@@ -13,6 +13,11 @@ from tamiz.formats.writers import Columns, Result
 from tamiz.scoring import Scorer
 
 NO_AUTHOR = Problem("missing_author", "The row names no author.")
+ROUNDED_AUTHOR = Problem(
+    "rounded_author",
+    "A spreadsheet has rounded the author's id, so that several people may share it. "
+    "Choose another field with --author-field, or export the ids as text.",
+)
 
 _ERROR: Columns = {"code": str, "message": object, "file": object, "line": int}
 _SPANS = [{"start": int, "end": int, "weight": float}]
@@ -143,7 +148,8 @@ class AuthorTask(Task):
             if row.error is None and row.timeline is not None:
                 tweets.append(row.text if row.id is None else {"text": row.text, "id": row.id})
             elif row.error != NO_TWEETS:
-                failures.append(self.failure(row, row.author, row.error or NO_AUTHOR))
+                problem = row.error or (NO_AUTHOR if row.author is None else ROUNDED_AUTHOR)
+                failures.append(self.failure(row, row.author, problem))
         first = rows[0]
         return pickle.dumps((first.author, first.language, self.kept(first), tweets, failures))
 

@@ -20,7 +20,16 @@ ASSIGNMENT = re.compile(r"\s*window\.YTD\.[\w.]+\s*=")
 _DECODER = json.JSONDecoder(strict=False)
 _AROUND_VALUES = " \t\r\n,;\ufeff"
 _GAP = re.compile(f"[{_AROUND_VALUES}]*")
-_STRUCTURE = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{},]')
+_STRUCTURE = re.compile(
+    r"""
+    "(?:[^"\\\n]++|\\.)*+"?
+    | (?P<open>[\[{]) | (?P<close>[\]}]) | (?P<separator>,)
+    # Valid JSON never starts an object on a new line without one of , [ : before it.
+    | (?P<restart>(?<![,\[:\s])[ \t]*+\n(?=\s*\{))
+    | (?P<newline>\n)
+    """,
+    re.VERBOSE,
+)
 
 
 def parse(text: str) -> Any:
@@ -103,19 +112,19 @@ def _end_of_value(text: str, start: int) -> int | None:
         end = _DECODER.raw_decode(text, start)[1]
     except (ValueError, RecursionError):
         return _end_of_damaged_value(text, start)
-    return end if end < len(text) else None
+    return end if end < len(text) or text[-1] in '}]"' else None
 
 
 def _end_of_damaged_value(text: str, start: int) -> int | None:
     """Go by brackets alone, so that the values after a damaged one are still read."""
     depth = 0
     for token in _STRUCTURE.finditer(text, start):
-        mark = token[0]
-        if mark in "[{":
+        kind = token.lastgroup
+        if kind == "open":
             depth += 1
-        elif mark in "]}," and depth == 0:
+        elif kind == "restart" or (kind and depth == 0):
             return max(token.start(), start + 1)
-        elif mark in "]}":
+        elif kind == "close":
             depth -= 1
             if depth == 0:
                 return token.end()

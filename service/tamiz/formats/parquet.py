@@ -6,7 +6,7 @@ Arrow turns Parquet into JSON Lines and back in compiled code, so rows take the 
 import io
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -17,6 +17,7 @@ from arro3.io import read_json, read_parquet, write_ndjson, write_parquet
 from tamiz.errors import InputError
 from tamiz.formats.jsons import JsonLines
 
+_MAGIC = b"PAR1"
 _BATCH_ROWS = 2048
 _ROW_GROUP_ROWS = 1 << 17
 _SCALARS = {
@@ -30,7 +31,10 @@ _SCALARS = {
 
 def split_parquet(stream: IO[bytes]) -> Iterator[tuple[list[str], JsonLines]]:
     """Yield the columns, and rows whose line is their number."""
-    with _seekable(stream) as file, _arrow_errors():
+    with _seekable(stream) as file, _arrow_errors(_unreadable):
+        file.seek(max(0, file.seek(0, io.SEEK_END) - len(_MAGIC)))
+        if file.read() != _MAGIC:
+            raise ValueError("it is cut off, or is something else.")
         batches = read_parquet(file, batch_size=_BATCH_ROWS)
         columns, number = batches.schema.names, 1
         for batch in batches:
@@ -77,21 +81,26 @@ def _seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def _arrow_errors() -> Iterator[None]:
+def _arrow_errors(as_error: Callable[[str], Exception]) -> Iterator[None]:
+    """arro3 raises a bare ``Exception``, or a Rust panic, whose class can't be imported."""
     try:
         yield
-    except Exception as error:  # arro3 raises the base class.
-        raise InputError(f"Not a readable Parquet file: {error}") from error
+    except (KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:
+        raise as_error(str(error)) from error
+
+
+def _unreadable(cause: str) -> InputError:
+    return InputError(f"Not a readable Parquet file: {cause}")
 
 
 def json_lines_to_parquet(source: Path, target: Path, columns: dict[str, Any]) -> None:
     """``columns`` gives each column's type as :mod:`tamiz.formats.writers` describes."""
     schema = Schema(_fields(columns))
-    try:
+    with _arrow_errors(OSError):
         batches = read_json(source, schema, batch_size=_BATCH_ROWS)
         write_parquet(batches, target, compression="zstd(1)", max_row_group_size=_ROW_GROUP_ROWS)
-    except Exception as error:  # arro3 raises the base class.
-        raise OSError(str(error)) from error
 
 
 def _fields(columns: dict[str, Any]) -> list[Field]:

@@ -18,9 +18,11 @@ from tamiz.formats.sources import HEAD_BYTES, Source, is_archive_tweets, reason_
 from tamiz.formats.tables import find_table, split_table
 
 _RECORDS_CHECKED = 200
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".js")
+_LINE_SUFFIXES = (".jsonl", ".ndjson")
+_JSON_SUFFIXES = (*_LINE_SUFFIXES, ".json", ".js")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _JSON_START = re.compile(r'\{\s*(?:"[^"\n]*"\s*:|\})|\[\s*(?:\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*$)')
+_SPREAD_VALUE = re.compile(r"^\[|[{\[,]\s*$")
 _XML_START = re.compile(r"<(?:\?xml|!DOCTYPE|author\b)", re.I)
 _PIPED_OR_PACKED = {
     b"PK\x03\x04": "A zip must be given by its own path",
@@ -131,28 +133,18 @@ def _detect(source: Source, head: bytes, text: str, options: ReadOptions) -> str
         return "pan"
     if jsons.ASSIGNMENT.match(start):
         return "json"
-    if suffix in _JSON_SUFFIXES or _JSON_START.match(start):
-        return "jsonl" if _is_json_lines(start, suffix) else "json"
-    if suffix in _TABLE_SUFFIXES:
+    lines = [line for line in start.split("\n", 20)[:20] if line.strip()]
+    objects = sum(line[0] == "{" and isinstance(jsons.parse(line), dict) for line in lines)
+    if suffix in _JSON_SUFFIXES or _JSON_START.match(start) or objects > len(lines) // 3:
+        # Whatever it is called, a file is read by lines unless a value spans several.
+        is_spread = not lines or _SPREAD_VALUE.search(lines[0]) or "[" in lines
+        return "jsonl" if not is_spread and (objects or suffix in _LINE_SUFFIXES) else "json"
+    if suffix in _TABLE_SUFFIXES or options.text_field is not None:
         return "csv"
     table = find_table(text, options)
     has_one_column = suffix != ".txt" and table.lines_above == 1 and len(table.columns) == 1
-    if table.is_evident or options.text_field is not None:
-        return "csv"
-    return "csv" if has_one_column and fields.is_usual(table.columns[0]) else "text"
-
-
-def _is_json_lines(start: str, suffix: str) -> bool:
-    """Whichever it is called, a file with a whole value on each line is read by lines."""
-    lines = [line for line in start.split("\n", 20)[:20] if line.strip()]
-    if start.startswith("["):
-        return False
-    if len(lines) < 2:
-        return suffix in (".jsonl", ".ndjson")
-    is_indented = lines[0].strip() == "{" or lines[0].rstrip().endswith("[")
-    return not is_indented and any(
-        not line[0].isspace() and isinstance(jsons.parse(line), dict | str) for line in lines
-    )
+    is_table = table.is_evident or (has_one_column and fields.is_usual(table.columns[0]))
+    return "csv" if is_table else "text"
 
 
 def _parquet_blocks(
@@ -163,6 +155,7 @@ def _parquet_blocks(
     is_plain_file = not source.is_stream and source.path.name == source.name.rpartition("/")[2]
     with source.open_raw() if is_plain_file else stream as file:
         for columns, piece in split_parquet(file):
+            source.done = max(source.done, file.tell()) if is_plain_file else source.done
             yield replace(block, records=piece, columns=columns)
 
 

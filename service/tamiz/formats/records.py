@@ -17,6 +17,7 @@ NO_TWEETS = Problem("no_tweets", "The author has no tweets.")
 TOO_LONG = Problem("text_too_long", f"The text is longer than {MAX_TEXT_CHARS:,} characters.")
 
 _DEEPEST_WRAPPING = 4
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
 _RETWEET = re.compile(r"RT [@#]")
 
 
@@ -44,7 +45,7 @@ class Block:
                 row.author = row.timeline = self.options.author
             elif row.author is None:
                 row.author, row.timeline = self.author, self.timeline
-            elif self.timeline is not None:
+            elif self.timeline and row.timeline:
                 row.timeline = f"{self.timeline}\0{row.timeline}"
         return rows
 
@@ -61,6 +62,7 @@ class Layout:
     retweets: Sequence[str]
     tweet_lists: Sequence[str]
     is_x_tweet: bool
+    has_handles: bool
 
 
 @lru_cache(maxsize=256)
@@ -79,15 +81,19 @@ def layout_of(names: tuple[str, ...], options: ReadOptions) -> Layout:
     )
     if is_x_tweet:
         found = ["full_text" if "full_text" in names else "text"]
+    authors = for_role("author", options.author_field)
     return Layout(
         text=found[0] if len(found) == 1 else None,
         no_text=None if len(found) == 1 else _no_text(names, found, chosen),
         ids=for_role("id", options.id_field),
-        authors=for_role("author", options.author_field),
+        authors=authors,
         languages=for_role("language", options.language_field),
         retweets=for_role("retweet", None),
         tweet_lists=[*found, *for_role("tweets", None)],
         is_x_tweet=is_x_tweet,
+        has_handles=all(
+            fields.fold(name.rpartition(".")[2]) in fields.USUAL["handle"] for name in authors
+        ),
     )
 
 
@@ -134,7 +140,7 @@ class RecordReader:
         if layout.ids:
             row.id = _identifier(record, layout.ids)
         if layout.authors and (author := _identifier(record, layout.authors)) is not None:
-            row.author, row.timeline = author, str(author).strip()
+            row.author, row.timeline = author, _timeline_key(author, layout.has_handles)
         if layout.languages:
             language = fields.find_value(record, layout.languages[0])
             row.language = language.strip() if isinstance(language, str) else None
@@ -187,7 +193,7 @@ class RecordReader:
         tweets = outer.record[name]
         outer.record = {key: value for key, value in outer.record.items() if key != name}
         if outer.author is None and outer.id is not None:
-            outer.author, outer.timeline = outer.id, str(outer.id).strip()
+            outer.author, outer.timeline = outer.id, _timeline_key(outer.id, is_handle=False)
         outer.id = None
         outer.in_timeline = outer.author is not None
         if not tweets and outer.in_timeline:
@@ -234,6 +240,16 @@ def _identifier(record: Mapping[str, Any], names: Sequence[str]) -> Id | None:
         elif type(value) is int or (type(value) is float and math.isfinite(value)):
             return value
     return None
+
+
+def _timeline_key(author: Id, is_handle: bool) -> str | None:
+    """Return ``None`` for an id that a spreadsheet rounded, which many authors may now share."""
+    key = str(author).strip()
+    if "+" in key and _ROUNDED.fullmatch(key):
+        return None
+    if key.endswith(".0") and key[:-2].isdigit():
+        return key[:-2]
+    return key.removeprefix("@").lower() if is_handle else key
 
 
 def _all_objects(value: Any) -> bool:

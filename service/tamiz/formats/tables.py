@@ -41,12 +41,10 @@ def find_table(head: str, options: ReadOptions) -> Table:
     """Find the delimiter and the header, which may stand below a title."""
     samples = {delimiter: _sample(head, delimiter) for delimiter in _DELIMITERS}
     if not options.no_header:
-        headers = [_header(rows, delimiter, options) for delimiter, rows in samples.items()]
-        if found := [table for table in headers if table]:
-            return max(found, key=lambda table: (-table.lines_above, len(table.columns)))
-        for line, cells in _sample(head, _NO_DELIMITER)[:5]:
-            if fields.text_candidates([cells[0].strip()], options.text_field):
-                return Table(_NO_DELIMITER, (cells[0].strip(),), line)
+        headers = (_header(rows, delimiter, options) for delimiter, rows in samples.items())
+        found = [table for table in (*headers, _lone_header(head, options)) if table]
+        if found:
+            return max(found, key=lambda t: (t.is_evident, -t.lines_above, len(t.columns)))
 
     delimiter = max(samples, key=lambda delimiter: _regularity(samples[delimiter]))
     rows = samples[delimiter]
@@ -98,6 +96,14 @@ def _header(rows: Sample, delimiter: str, options: ReadOptions) -> Table | None:
             best, most_usual = Table(delimiter, names, line, spaced, is_evident), usual
         widest_above = max(widest_above, filled)
     return best
+
+
+def _lone_header(head: str, options: ReadOptions) -> Table | None:
+    for line, cells in _sample(head, _NO_DELIMITER)[:5]:
+        name = cells[0].strip()
+        if set(name).isdisjoint(_DELIMITERS) and fields.text_candidates([name], options.text_field):
+            return Table(_NO_DELIMITER, (name,), line)
+    return None
 
 
 def _usual_width(rows: Sample) -> int:

@@ -1,0 +1,103 @@
+import json
+
+import pytest
+
+from tamiz.errors import InputError
+from tamiz.limits import MAX_TEXT_CHARS
+
+pytestmark = pytest.mark.usefixtures("small_blocks")
+
+
+def brief(rows):
+    return [(row.line, row.error.code if row.error else row.text) for row in rows]
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "piped"])
+def test_each_bad_line_is_an_error_in_its_place(read, name):
+    content = (
+        b'basura\n{"text": "a"}\n\n{"text": "cor\n{"text": 5}\n{"text": "a\xf1o"}\n7\n'
+        b'{"id": 1}\n{"text": "b"}\n{"text": "c"}\n{"text": "d"}'
+    )
+    assert brief(read(name, content))[:8] == [
+        (1, "invalid_json"),
+        (2, "a"),
+        (4, "invalid_json"),
+        (5, "invalid_text"),
+        (6, "invalid_encoding"),
+        (7, "invalid_row"),
+        (8, "missing_text"),
+        (9, "b"),
+    ]
+
+
+def test_an_array_is_read_past_a_damaged_item(read):
+    content = '// nota\n[\n{"text": "a"},\n{"text": "b" "id": [1]},\n{"text": "c"\n{"text": "d"}\n]'
+    assert brief(read("a.json", content)) == [
+        (1, "invalid_json"),
+        (3, "a"),
+        (4, "invalid_json"),
+        (5, "invalid_json"),
+        (6, "d"),
+    ]
+
+
+@pytest.mark.parametrize("end", ["", ",", ', {"text": "b'])
+def test_an_array_that_is_cut_off_says_so(read, end):
+    assert brief(read("a.json", '[{"text": "a"}' + end)) == [(1, "a"), (1, "invalid_json")]
+
+
+def test_both_sides_of_the_text_limit(read):
+    rows = read("a.json", json.dumps(["a" * MAX_TEXT_CHARS, "a" * (MAX_TEXT_CHARS + 1)]))
+    assert [row.error and row.error.code for row in rows] == [None, "text_too_long"]
+
+
+def test_an_endless_line_is_skipped_without_being_held(read, monkeypatch):
+    monkeypatch.setattr("tamiz.formats.lines.MAX_RECORD_CHARS", 100)
+    rows = read("a.jsonl", f'{{"text": "a"}}\n{{"text": "{"x" * 999}"}}\n{{"text": "b"}}\n')
+    assert brief(rows) == [(1, "a"), (2, "record_too_long"), (3, "b")]
+
+
+def test_an_endless_value_is_refused(read, monkeypatch):
+    monkeypatch.setattr("tamiz.formats.jsons.MAX_RECORD_CHARS", 100)
+    with pytest.raises(InputError, match=r"a\.json: line 1: The record is over"):
+        read("a.json", json.dumps(["x" * 999]))
+
+
+def test_deep_nesting_is_an_error_row(read):
+    rows = read("a.jsonl", '{"text": "a"}\n' + "[" * 100_000 + '\n{"text": "b"}')
+    assert brief(rows) == [(1, "a"), (2, "invalid_json"), (3, "b")]
+
+
+def test_what_javascript_and_pandas_write(read):
+    [row] = read("a.jsonl", '{"text": "medio \\ud83d", "likes": NaN}')
+    assert row.text == "medio \ud83d"
+
+
+def test_a_file_with_no_text_field_lists_its_fields(read):
+    with pytest.raises(InputError, match=r"'n', 'cosa'.*--text-field"):
+        read("a.jsonl", '{"n": 1, "cosa": "hola"}')
+
+
+def test_dotted_fields(read):
+    content = '{"a": {"Body": "hola"}, "user": {"id": 1, "screen_name": "eva"}}'
+    [row] = read("a.jsonl", content, text_field="a.body", author_field="user.screen_name")
+    assert (row.text, row.author, row.field("USER.id")) == ("hola", "eva", 1)
+
+
+@pytest.mark.parametrize("wrapper", ["tweets", "data", "results"])
+def test_wrapped_rows(read, wrapper):
+    [row] = read("a.json", json.dumps({wrapper: [{"text": "a", "author": "eva"}]}, indent=2))
+    assert (row.text, row.author, row.in_timeline) == ("a", "eva", False)
+
+
+@pytest.mark.parametrize("key", ["author", "id"])
+def test_a_record_for_each_author(read, key):
+    author = {key: "eva", "country": "MX", "tweets": ["a", {"text": "b", "id": 2}, None]}
+    rows = read("a.jsonl", json.dumps(author) + "\n" + json.dumps({key: "mudo", "tweets": []}))
+    assert [(row.author, row.id, row.text) for row in rows[:2]] == [
+        ("eva", None, "a"),
+        ("eva", 2, "b"),
+    ]
+    assert [row.field("Country") for row in rows] == ["MX", "MX", "MX", None]
+    assert rows[2].error.message.startswith("tweets[2]: ")
+    assert (rows[3].author, rows[3].error.code) == ("mudo", "no_tweets")
