@@ -2,9 +2,11 @@
 
 import json
 from typing import Any, NoReturn
+from wsgiref.types import WSGIEnvironment
 
 import orjson
 from flask import Response
+from werkzeug.datastructures import Headers
 
 from tamiz.api.errors import Refusal
 
@@ -18,6 +20,12 @@ def _refuse_constant(name: str) -> NoReturn:
 
 # Not orjson: it refuses lone surrogates, and turns an id of over 64 bits into a float.
 _DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+
+
+class _JsonResponse(Response):
+    def get_wsgi_headers(self, environ: WSGIEnvironment) -> Headers:
+        """Skip Werkzeug's copy, which only mends redirects and answers that have no length."""
+        return self.headers
 
 
 def parse_json(body: bytes) -> Any:
@@ -42,7 +50,7 @@ def json_response(value: Any, status: int = 200) -> Response:
     except orjson.JSONEncodeError:
         # What a client sent is coming back, and holds a lone surrogate or a huge integer.
         body = json.dumps(value, separators=(",", ":")).encode()
-    return Response(body, status, content_type="application/json")
+    return _JsonResponse(body, status, content_type="application/json")
 
 
 def _invalid(reason: str) -> Refusal:

@@ -3,12 +3,13 @@
 from typing import Any
 
 from flask import Blueprint, Response, request
-from marshmallow import Schema, ValidationError
+from marshmallow import ValidationError
 
 from tamiz.api import metrics, schemas
 from tamiz.api.bodies import json_response, parse_json
 from tamiz.api.errors import Refusal
 from tamiz.api.state import current_scorer
+from tamiz.scoring import Scorer
 
 blueprint = Blueprint("v1", __name__, url_prefix="/v1")
 
@@ -16,15 +17,16 @@ blueprint = Blueprint("v1", __name__, url_prefix="/v1")
 @blueprint.post("/tweets/score")
 def score_tweet() -> Response:
     scorer = current_scorer()
-    body = _load_body(schemas.TWEET_REQUEST)
-    [result] = _score([body], None, bool(body.get("explain")))
+    body = schemas.load_tweet_request(_read_json())
+    [result] = _score(scorer, [body], None, bool(body.get("explain")))
     result["models"] = scorer.tweet_versions
     return json_response(result)
 
 
 @blueprint.post("/tweets/batch")
 def score_tweets() -> Response:
-    body = _load_body(schemas.TWEET_BATCH)
+    scorer = current_scorer()
+    body = schemas.TWEET_BATCH.load(_read_json())
     schemas.check_count(len(body["tweets"]), "tweets")
     tweets, failures = [], {}
     for index, item in enumerate(body["tweets"]):
@@ -32,22 +34,22 @@ def score_tweets() -> Response:
             tweets.append(schemas.load_tweet(item))
         except ValidationError as error:
             failures[index] = _failure(item, error, f"tweets[{index}]")
-    results = _score(tweets, body.get("language"), bool(body.get("explain")))
+    results = _score(scorer, tweets, body.get("language"), bool(body.get("explain")))
     for index, failure in failures.items():
         results.insert(index, failure)
-    return json_response({"results": results, "models": current_scorer().tweet_versions})
+    return json_response({"results": results, "models": scorer.tweet_versions})
 
 
 @blueprint.post("/authors/profile")
 def profile_author() -> Response:
-    body = _load_body(schemas.AUTHOR)
+    body = schemas.AUTHOR.load(_read_json())
     schemas.check_count(len(body["tweets"]), "tweets")
     return json_response({**_profile(body, {}), "models": current_scorer().author_versions})
 
 
 @blueprint.post("/authors/batch")
 def profile_authors() -> Response:
-    body = _load_body(schemas.AUTHOR_BATCH)
+    body = schemas.AUTHOR_BATCH.load(_read_json())
     schemas.check_count(len(body["authors"]), "authors", "authors")
     schemas.check_count(sum(map(_count_tweets, body["authors"])), "authors")
     _check_traits(body)
@@ -65,17 +67,17 @@ def list_models() -> Response:
     return json_response({"models": current_scorer().describe()})
 
 
-def _load_body(schema: Schema) -> dict[str, Any]:
-    if not request.is_json or request.content_encoding not in (None, "identity"):
+def _read_json() -> Any:
+    environ = request.environ
+    is_json = environ.get("CONTENT_TYPE") == "application/json" or request.is_json
+    if not is_json or environ.get("HTTP_CONTENT_ENCODING", "identity") != "identity":
         raise Refusal.from_status(415)
-    body: dict[str, Any] = schema.load(parse_json(request.get_data()))
-    return body
+    return parse_json(request.get_data())
 
 
 def _score(
-    tweets: list[dict[str, Any]], language: str | None, explain: bool
+    scorer: Scorer, tweets: list[dict[str, Any]], language: str | None, explain: bool
 ) -> list[dict[str, Any]]:
-    scorer = current_scorer()
     texts = [tweet["text"] for tweet in tweets]
     hints = [tweet.get("language") or language for tweet in tweets]
     # One hint for all is the usual case, and the quicker one.

@@ -134,22 +134,35 @@ AUTHOR = AuthorSchema()
 AUTHOR_BATCH = AuthorBatchSchema()
 
 
+def load_tweet_request(body: Any) -> dict[str, Any]:
+    is_plain = (
+        isinstance(body, dict)
+        and body.keys() <= TWEET_REQUEST.fields.keys()
+        and isinstance(body.get("explain"), bool | None)
+        and _is_plain(body)
+    )
+    loaded: dict[str, Any] = body if is_plain else TWEET_REQUEST.load(body)
+    return loaded
+
+
 def load_tweet(item: Any) -> dict[str, Any]:
     """Load an item of a list of tweets."""
     tweet = {"text": item} if isinstance(item, str) else item
     if not isinstance(tweet, dict):
         raise ValidationError("Not a string or a JSON object.")
-    # The schema takes longer than scoring does, so it only sees tweets that may be at fault.
+    loaded: dict[str, Any] = tweet if _is_plain(tweet) else TWEET.load(tweet)
+    return loaded
+
+
+def _is_plain(tweet: dict[str, Any]) -> bool:
+    """Whether a tweet is sure to pass its schema, which takes longer than scoring it does."""
     text, tweet_id, tag = tweet.get("text"), tweet.get("id"), tweet.get("language")
-    if (
+    return (
         isinstance(text, str)
         and len(text) <= MAX_TEXT_CHARS
         and (tweet_id is None or type(tweet_id) in ID_TYPES)
         and (tag is None or (isinstance(tag, str) and len(tag) <= MAX_TAG_CHARS))
-    ):
-        return tweet
-    loaded: dict[str, Any] = TWEET.load(tweet)
-    return loaded
+    )
 
 
 def load_timeline(items: list[Any]) -> list[dict[str, Any]]:

@@ -51,6 +51,8 @@ class Application(BaseApplication):
             "bind": f"{host}:{options.port}",
             "workers": options.workers,
             "worker_class": Worker,
+            # The C parser saves little here, and can't be installed without a compiler.
+            "http_parser": "python",
             "logger_class": JsonLogger,
             # Gunicorn also waits this long for a piece of a body, and ours must run out first.
             "timeout": 30 + int(options.client_timeout),

@@ -33,6 +33,9 @@ class _Phase(enum.Enum):
 class Connection(ASGIProtocol):
     """A client may fall ``worker.client_timeout`` seconds behind ``MIN_BYTES_PER_SECOND``."""
 
+    _phase: _Phase
+    _since: float
+
     def __init__(self, worker: Any) -> None:
         super().__init__(worker)
         self.app = self._exchange

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from io import BytesIO
 from time import monotonic
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
@@ -80,20 +81,18 @@ class Gateway:
             self._keys.check(environ)
         if declared > MAX_BODY_BYTES:
             raise Refusal.from_status(413)
-        chunks, size = [], 0
-        try:
-            while not upload.finished:
-                chunks.append(chunk := await upload.read())
-                size += len(chunk)
-                self._uploading += len(chunk)
-                if size > MAX_BODY_BYTES:
-                    raise Refusal.from_status(413)
-                if size > _ONE_TEXT_BYTES and self._uploading > _UPLOAD_BUDGET:
-                    raise Refusal.from_status(429)
-            return b"".join(chunks)
-        finally:
-            self._uploading -= size
-            chunks.clear()
+        with BytesIO() as body:
+            try:
+                while not upload.finished:
+                    chunk = await upload.read()
+                    self._uploading += body.write(chunk)
+                    if body.tell() > MAX_BODY_BYTES:
+                        raise Refusal.from_status(413)
+                    if body.tell() > _ONE_TEXT_BYTES and self._uploading > _UPLOAD_BUDGET:
+                        raise Refusal.from_status(429)
+                return body.getvalue()
+            finally:
+                self._uploading -= body.tell()
 
 
 def _is_light(path: str, body: bytes) -> bool:

@@ -1,0 +1,121 @@
+"""Tamiz's HTTP service beside its peers: two workers each, and wrk on the same machine.
+
+    python benchmarks/http_speed.py ../shared/corpora --seconds 10 --mlserver /tmp/mlserver
+
+MLServer needs an environment of its own, with the same version of scikit-learn as this one:
+
+    python -m venv /tmp/mlserver
+    /tmp/mlserver/bin/pip install mlserver mlserver-sklearn "$(pip freeze | grep ^scikit-learn)"
+"""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+import http_load
+import http_peers
+import joblib
+import workload
+
+TWEETS = 20_000
+BATCH = 1_000
+
+
+@dataclass(frozen=True)
+class Row:
+    """``tweets_per_core_second`` is by the server's CPU time, and so leaves out wrk's."""
+
+    server: str
+    work: str
+    requests_per_second: float
+    tweets_per_core_second: float
+    p50_ms: float
+    p99_ms: float
+    start_seconds: float
+    pss_mb: float
+
+
+# A name, a path, the bodies to post, and the tweets in each.
+Work = tuple[str, str, list[Any], int]
+
+
+def measure(corpora: Path, seconds: int, mlserver: Path | None = None) -> list[Row]:
+    """Load each server for ``seconds`` with each kind of work. ``mlserver`` is its environment."""
+    texts = list(workload.tweets(corpora, "es", TWEETS))
+    batches = [texts[start : start + BATCH] for start in range(0, len(texts) - BATCH + 1, BATCH)]
+    singles = [{"text": text} for text in texts]
+    comments = [{"comment": body, "requestedAttributes": {"TOXICITY": {}}} for body in singles]
+
+    rows: list[Row] = []
+    with http_load.tamiz() as server:
+        work: list[Work] = [
+            ("one tweet", "/v1/tweets/score", singles, 1),
+            ("explain", "/v1/tweets/score", [{**body, "explain": True} for body in singles], 1),
+            ("Perspective", "/v1alpha1/comments:analyze", comments, 1),
+            ("1,000 tweets", "/v1/tweets/batch", [{"tweets": batch} for batch in batches], BATCH),
+        ]
+        rows += _rows("Tamiz", server, work, seconds)
+
+    with tempfile.TemporaryDirectory() as folder:
+        pipeline = Path(folder, "stock.joblib")
+        joblib.dump(workload.stock_pipeline(corpora), pipeline)
+        for worker_class in ("sync", "gthread"):
+            with http_peers.flask_server(pipeline, worker_class) as server:
+                work = [("empty route", "/empty", singles, 0), ("one tweet", "/score", singles, 1)]
+                rows += _rows(f"Flask, {worker_class}", server, work, seconds)
+        if mlserver:
+            with http_peers.mlserver(pipeline, mlserver) as server:
+                path, body = "/v2/models/stock/infer", http_peers.mlserver_body
+                work = [
+                    ("one tweet", path, [body([text]) for text in texts], 1),
+                    ("1,000 tweets", path, [body(batch) for batch in batches], BATCH),
+                ]
+                rows += _rows("MLServer", server, work, seconds)
+    return rows
+
+
+def _rows(name: str, server: http_load.Server, work: list[Work], seconds: int) -> Iterator[Row]:
+    for label, path, bodies, tweets in work:
+        # Four batches keep two workers busy, and more would only queue.
+        load = server.load(path, bodies, seconds, connections=4 if tweets > 1 else 16)
+        if load.errors:
+            raise RuntimeError(f"{name}, {label}: {load.errors} requests failed.")
+        yield Row(
+            name,
+            label,
+            load.requests_per_second,
+            tweets / load.cpu_ms * 1000,
+            load.p50_ms,
+            load.p99_ms,
+            server.start_seconds,
+            server.pss_mb(),
+        )
+
+
+def table(rows: list[Row]) -> str:
+    lines = [
+        "| Server | Work | Requests/s | Tweets/s a core | p50, ms | p99, ms | Start, s | PSS, MB |",
+        "|---|---|--:|--:|--:|--:|--:|--:|",
+    ]
+    for row in rows:
+        tweets = f"{row.tweets_per_core_second:,.0f}" if row.tweets_per_core_second else ""
+        lines.append(
+            f"| {row.server} | {row.work} | {row.requests_per_second:,.0f} | {tweets} "
+            f"| {row.p50_ms:.1f} | {row.p99_ms:.1f} | {row.start_seconds:.1f} | {row.pss_mb:.0f} |"
+        )
+    return "\n".join(lines)
+
+
+@click.command(help=__doc__.splitlines()[0])
+@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
+@click.option("--seconds", default=10, help="For each row.")
+@click.option("--mlserver", type=click.Path(exists=True, path_type=Path), help="Its environment.")
+def main(corpora: Path, seconds: int, mlserver: Path | None) -> None:
+    click.echo(table(measure(corpora, seconds, mlserver)))
+
+
+if __name__ == "__main__":
+    main()
