@@ -19,11 +19,12 @@ logger = logging.getLogger(__name__)
 
 def out_of_fold(estimator: Estimator, X: Any, y: Labels, count: int, seed: int) -> Floats:
     """Score each row with a copy of the estimator that was fitted on the other folds."""
-    y = np.asarray(y)
-    scores = np.zeros((len(y), len(np.unique(y))))
-    for train, test in folds(y, count, seed):
-        scores[test] = clone(estimator).fit(take(X, train), y[train]).predict_proba(take(X, test))
-    return scores
+    splits = folds(y, count, seed)
+    scores = [
+        clone(estimator).fit(take(X, train), take(y, train)).predict_proba(take(X, test))
+        for train, test in splits
+    ]
+    return np.vstack(scores)[np.argsort(np.concatenate([test for _, test in splits]))]
 
 
 @dataclass(repr=False, eq=False)

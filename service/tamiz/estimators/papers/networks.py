@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from tamiz.estimators.papers.base import Floats, Indices
 
@@ -69,15 +68,19 @@ class PostAttentionLSTM(nn.Module):
 
     def __init__(self, dimensions: int, units: int) -> None:
         super().__init__()
-        self.reader = nn.LSTM(dimensions, units, batch_first=True, bidirectional=True)
+        self.forwards = nn.LSTM(dimensions, units, batch_first=True)
+        self.backwards = nn.LSTM(dimensions, units, batch_first=True)
         self.attention = nn.Sequential(nn.Linear(3 * units, units), nn.Tanh(), nn.Linear(units, 1))
         self.post_attention = nn.LSTMCell(2 * units, units)
         self.width = units
 
     def forward(self, words: Tensor, mask: Tensor) -> Tensor:
-        # Packing keeps the backward direction from reading the padding.
-        packed = pack_padded_sequence(words, mask.sum(dim=1), True, enforce_sorted=False)
-        states, _ = pad_packed_sequence(self.reader(packed)[0], batch_first=True)
+        # Each text is reversed within its own length, so that the padding is read last. Packed
+        # sequences would do the same, but have no fast kernel on a CPU.
+        texts = torch.arange(len(words))[:, None]
+        reverse = (mask.sum(dim=1, keepdim=True) - 1 - torch.arange(mask.shape[1])).clamp(min=0)
+        backwards = self.backwards(words[texts, reverse])[0][texts, reverse]
+        states = torch.cat([self.forwards(words)[0], backwards], dim=2)
         past = cell = words.new_zeros(len(words), self.width)
         for _step in range(self.steps):
             both = torch.cat([states, past[:, None].expand(-1, mask.shape[1], -1)], dim=2)
@@ -116,6 +119,7 @@ class Network(nn.Module):
         super().__init__()
         self.embedding = nn.Embedding(words, dimensions, padding_idx=0)
         self.embedding.weight.data *= 0.0 if pretrained else 0.1
+        self.embedding.requires_grad_(words > 1)
         self.encoder = _ENCODERS[encoder](dimensions, units)
         self.dropout = nn.Dropout(dropout)
         self.head = nn.Sequential()
@@ -166,7 +170,7 @@ def train(
         losses: list[float] = []
         for epoch in range(epochs):
             network.train()
-            for rows in _batches(random.permutation(training), batch_size):
+            for rows in _shuffled_batches(inputs, training, batch_size, random):
                 optimiser.zero_grad()
                 loss = nn.functional.cross_entropy(network(inputs, rows), labels[rows])
                 torch.autograd.backward(loss)
@@ -195,11 +199,23 @@ def probabilities(network: Network, inputs: Inputs) -> Floats:
 
 def _logits(network: Network, inputs: Inputs, rows: Indices) -> Tensor:
     network.eval()
-    # Texts of like length share a batch, to spend little on padding.
-    order = np.argsort([len(inputs.texts[row]) for row in rows], kind="stable")
+    order = _by_length(inputs, rows)
     with torch.no_grad():
         logits = [network(inputs, batch) for batch in _batches(rows[order], _SCORING_BATCH)]
     return torch.cat(logits)[np.argsort(order)]
+
+
+def _shuffled_batches(
+    inputs: Inputs, rows: Indices, size: int, random: np.random.Generator
+) -> list[Indices]:
+    pools = _batches(random.permutation(rows), 4 * size)
+    batches = [each for pool in pools for each in _batches(pool[_by_length(inputs, pool)], size)]
+    return [batches[place] for place in random.permutation(len(batches))]
+
+
+def _by_length(inputs: Inputs, rows: Indices) -> Indices:
+    """Order rows so that texts of like length share a batch, and little is spent on padding."""
+    return np.argsort([len(inputs.texts[row]) for row in rows], kind="stable")
 
 
 def _batches(rows: Indices, size: int) -> list[Indices]:

@@ -17,6 +17,7 @@ from tamiz.estimators.papers.extras import require, spacy_model
 
 # A memory zone, which keeps spaCy's vocabulary from growing with traffic, is for one thread.
 _LOCK = threading.Lock()
+_BATCH_CHARACTERS = 20_000
 
 
 class Tagged(NamedTuple):
@@ -34,11 +35,13 @@ class Tagger:
         self.version = version(spacy_model(language))
 
     def tag(self, lines: Sequence[str]) -> list[list[Tagged]]:
+        # spaCy takes a few kilobytes for each token in a batch.
+        batch_size = int(np.clip(_BATCH_CHARACTERS // max(map(len, [" ", *lines])), 1, 64))
         with _LOCK:
             nlp = _load(self.language, self.version)
             with nlp.memory_zone():
-                # Our tokeniser: spaCy's takes quadratic time on a long run of marks.
-                docs = nlp.pipe((_doc(nlp, line) for line in lines), batch_size=32)
+                # Our tokens, so that the tags line up with the other steps' words.
+                docs = nlp.pipe((_doc(nlp, line) for line in lines), batch_size=batch_size)
                 return [[Tagged(w.text, w.lemma_, w.pos_) for w in doc] for doc in docs]
 
     def vectors(self, words: Sequence[str]) -> NDArray[np.float32]:

@@ -32,7 +32,7 @@ def bow(language: str, seed: int) -> Pipeline:
     return Pipeline(
         [
             ("documents", Documents()),
-            ("special_characters", Clean(strip_marks=True)),
+            ("special_characters", Clean(strip_marks=True, strip_accents=True)),
             ("stop_words", FilterWords("function-words", language)),
             ("count", WordNgrams()),
             ("svm", LinearSVM(C=1.0)),
