@@ -134,16 +134,16 @@ class _Plan(Generic[T]):
         folders = tuple(folder.absolute() for folder in chosen.models)
         shared = Settings(folders, chosen.thresholds, chosen.traits)
         scorer = Scorer.load(shared)
-        plan = cls(make_task, shared, _versions(scorer))
+        plan = cls(make_task, shared, scorer.author_versions)
         _scorers[plan._key] = scorer
         return plan
 
     def task(self) -> T:
         if self._key not in _scorers:
             scorer = Scorer.load(self.settings)
-            if _versions(scorer) != self.versions:
+            if scorer.author_versions != self.versions:
                 raise ModelError(
-                    f"This executor has the models {_versions(scorer)}, and the driver "
+                    f"This executor has the models {scorer.author_versions}, and the driver "
                     f"{self.versions}. Install the same Tamiz and models everywhere."
                 )
             _scorers[self._key] = scorer
@@ -152,10 +152,6 @@ class _Plan(Generic[T]):
     @property
     def _key(self) -> str:
         return repr((self.settings, self.versions))
-
-
-def _versions(scorer: Scorer) -> dict[str, str]:
-    return {**scorer.tweet_versions, **scorer.author_versions}
 
 
 def _score(plan: _Plan[TweetTask], options: ReadOptions, batches: Iterable[Any]) -> Iterator[Any]:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.metadata import version
 from itertools import chain
-from typing import Generic, TypeVar
+from typing import Generic, Never, TypeVar
 
 from tqdm import tqdm
 
@@ -69,7 +69,7 @@ class Job(Generic[T]):
         # Gzip members, end to end, are one valid file.
         return gzip.compress(data, compresslevel=3, mtime=0) if self.gzipped else data
 
-    def progress(self, label: str, total: int | None) -> "tqdm[None]":
+    def progress(self, label: str, total: int | None) -> "tqdm[Never]":
         # None leaves the bar out when stderr is not a terminal.
         hidden = None if self.shows_progress else True
         return tqdm(desc=label, total=total, unit="B", unit_scale=True, leave=False, disable=hidden)

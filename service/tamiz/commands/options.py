@@ -13,6 +13,7 @@ from tamiz.commands.file_job import FileJob
 from tamiz.formats.rows import INPUT_FORMATS, ReadOptions
 
 Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
 
 
 def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
@@ -23,7 +24,7 @@ def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None
         raise click.BadParameter("not an encoding; try cp1252, latin-1 or utf-16.") from None
 
 
-_READING = [
+_READING: list[Decorator] = [
     click.option("--text-field", metavar="FIELD", help="The field with the text."),
     click.option("--id-field", metavar="FIELD", help="The field with the tweet's id."),
     click.option("--author-field", metavar="FIELD", help="The field with the tweet's author."),
@@ -49,9 +50,9 @@ def reading_options(command: Command) -> Command:
     return _with_options(_gathering(command, "reading", ReadOptions), _READING)
 
 
-def job_options(*formats: str) -> Callable[[Command], Command]:
+def job_options(*formats: str) -> Decorator:
     """Add what ``score`` and ``profile`` share: :class:`FileJob`'s fields, as ``job``."""
-    options = [
+    options: list[Decorator] = [
         click.argument("inputs", metavar="INPUT...", nargs=-1),
         click.option(
             "-o",
@@ -103,7 +104,7 @@ def _gathering(command: Command, name: str, kind: Any) -> Command:
     return gathered
 
 
-def _with_options(command: Command, options: list[Callable[[Command], Command]]) -> Command:
+def _with_options(command: Command, options: list[Decorator]) -> Command:
     for option in reversed(options):
         command = option(command)
     return command

@@ -22,7 +22,7 @@ _LINE_SUFFIXES = (".jsonl", ".ndjson")
 _JSON_SUFFIXES = (*_LINE_SUFFIXES, ".json", ".js")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _JSON_START = re.compile(r'\{\s*(?:"[^"\n]*"\s*:|\})|\[\s*(?:\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*$)')
-_SPREAD_VALUE = re.compile(r"^\[|[{\[,]\s*$")
+_SPREAD_VALUE = re.compile(r"^\[|[{\[,]$")
 _XML_START = re.compile(r"<(?:\?xml|!DOCTYPE|author\b)", re.I)
 _PIPED_OR_PACKED = {
     b"PK\x03\x04": "A zip must be given by its own path",
@@ -133,11 +133,11 @@ def _detect(source: Source, head: bytes, text: str, options: ReadOptions) -> str
         return "pan"
     if jsons.ASSIGNMENT.match(start):
         return "json"
-    lines = [line for line in start.split("\n", 20)[:20] if line.strip()]
-    objects = sum(line[0] == "{" and isinstance(jsons.parse(line), dict) for line in lines)
+    lines = [line.rstrip() for line in start.split("\n", 20)[:20] if line.strip()]
+    objects = sum(map(_is_one_object, lines))
     if suffix in _JSON_SUFFIXES or _JSON_START.match(start) or objects > len(lines) // 3:
         # Whatever it is called, a file is read by lines unless a value spans several.
-        is_spread = not lines or _SPREAD_VALUE.search(lines[0]) or "[" in lines
+        is_spread = objects < 2 and ("[" in lines or any(map(_SPREAD_VALUE.search, lines[:1])))
         return "jsonl" if not is_spread and (objects or suffix in _LINE_SUFFIXES) else "json"
     if suffix in _TABLE_SUFFIXES or options.text_field is not None:
         return "csv"
@@ -145,6 +145,10 @@ def _detect(source: Source, head: bytes, text: str, options: ReadOptions) -> str
     has_one_column = suffix != ".txt" and table.lines_above == 1 and len(table.columns) == 1
     is_table = table.is_evident or (has_one_column and fields.is_usual(table.columns[0]))
     return "csv" if is_table else "text"
+
+
+def _is_one_object(line: str) -> bool:
+    return line[0] + line[-1] == "{}" and isinstance(jsons.parse(line), dict)
 
 
 def _parquet_blocks(

@@ -81,7 +81,8 @@ def find_sources(
     """List what ``paths`` hold, in order. ``output`` is a file that must not be read."""
     inputs = Inputs()
     with ExitStack() as open_zips:
-        for name in map(os.fspath, paths):
+        for path in paths:
+            name = os.fspath(path)
             try:
                 _add(name, inputs, output, open_zips)
             except (OSError, zipfile.BadZipFile) as error:
@@ -106,7 +107,7 @@ def _add(name: str, inputs: Inputs, output: os.stat_result | None, open_zips: Ex
         _add_folder(name, found, inputs)
     elif not path.is_file():
         path.stat()
-        inputs.sources.append(Source(name, 0, partial(path.open, "rb"), is_stream=True))
+        inputs.sources.append(Source(name, 0, lambda: path.open("rb"), is_stream=True))
     elif _is_same(path, output):
         raise InputError(f"{name} is both an input and the output.")
     elif _is_zip(path):
@@ -187,7 +188,7 @@ class _Folder(Mapping[str, Source]):
 
 
 def _on_disk(path: Path) -> Source:
-    return Source(str(path), path.stat().st_size, partial(path.open, "rb"), _Folder(path.parent))
+    return Source(str(path), path.stat().st_size, lambda: path.open("rb"), _Folder(path.parent))
 
 
 def _walk(folder: Path) -> Iterator[Path]:
