@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, Protocol
 
 import numpy as np
@@ -24,6 +25,14 @@ class Stretch:
     tokens: Tokens
     indexes: NDArray[np.int64]
     scores: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
+
+    def select(self, chosen: NDArray[np.bool_]) -> "Stretch":
+        """Return the stretch of some of the tweets."""
+        if chosen.all():
+            return self
+        scores = {name: values[chosen] for name, values in self.scores.items()}
+        texts = list(compress(self.texts, chosen))
+        return Stretch(texts, self.tokens.select(chosen), self.indexes[chosen], scores)
 
 
 @dataclass(frozen=True)

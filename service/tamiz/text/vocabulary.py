@@ -104,14 +104,14 @@ def _fold_lines(points: NDArray[np.uint32], table: NDArray[np.int32]) -> NDArray
     return letters
 
 
-def _expand(entry: str) -> Iterator[str]:
+def expand(entry: str) -> Iterator[str]:
     """Yield each spelling of an entry such as ``tont{o|a}{|s}``."""
     choice = re.search(r"\{([^{}]*)\}", entry)
     if not choice:
         yield entry
         return
     for option in choice[1].split("|"):
-        yield from _expand(entry[: choice.start()] + option + entry[choice.end() :])
+        yield from expand(entry[: choice.start()] + option + entry[choice.end() :])
 
 
 def _read(file: Path) -> Iterator[tuple[str, int]]:
@@ -121,7 +121,7 @@ def _read(file: Path) -> Iterator[tuple[str, int]]:
             word_class = classes.NAMES.index(line.strip("[] "))
         elif not line.startswith("#"):
             for entry in line.replace("'", "").split(","):
-                yield from ((spelling, word_class) for spelling in _expand(entry))
+                yield from ((spelling, word_class) for spelling in expand(entry))
 
 
 @cache

@@ -1,0 +1,139 @@
+"""Tweet results: arrays underneath, the contract's dicts on demand."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tamiz.predictors.language import CODES
+
+UNSUPPORTED = "unsupported_language"
+PLACES = 4
+
+Spans = dict[tuple[int, int], list[dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """Where an attribute stands among the columns of scores.
+
+    A binary one has one column, and a threshold for each language in ``CODES``. Any other has a
+    column for each of its labels.
+    """
+
+    name: str
+    column: int
+    labels: tuple[str, ...]
+    thresholds: tuple[float, ...] | None
+
+    @property
+    def columns(self) -> slice:
+        return slice(self.column, self.column + (1 if self.thresholds else len(self.labels)))
+
+
+class TweetResults(Sequence[dict[str, Any]]):
+    """A result for each text. ``languages``, ``scores``, ``flagged`` and ``labels`` are arrays."""
+
+    def __init__(
+        self,
+        attributes: Sequence[Attribute],
+        language_indexes: NDArray[np.int8],
+        matrix: NDArray[np.float64],
+        spans: Spans | None,
+    ) -> None:
+        self._attributes = attributes
+        self._languages = language_indexes
+        self._matrix = matrix.round(PLACES)
+        self._spans = spans
+
+    @cached_property
+    def languages(self) -> NDArray[np.str_]:
+        return np.array(CODES)[self._languages]
+
+    @cached_property
+    def scores(self) -> dict[str, NDArray[np.float64]]:
+        """Each binary attribute's scores, NaN where it abstains."""
+        return {a.name: self._matrix[:, a.column] for a in self._attributes if a.thresholds}
+
+    @cached_property
+    def flagged(self) -> dict[str, NDArray[np.bool_]]:
+        """Each binary attribute's flags, false where it abstains."""
+        return {
+            a.name: self.scores[a.name] >= np.array(a.thresholds)[self._languages]
+            for a in self._attributes
+            if a.thresholds
+        }
+
+    @cached_property
+    def labels(self) -> dict[str, NDArray[np.object_]]:
+        """The likeliest label of each attribute that is not binary, ``None`` where it abstains."""
+        found = {}
+        for attribute in self._attributes:
+            if not attribute.thresholds:
+                scores = self._matrix[:, attribute.columns]
+                found[attribute.name] = np.array(attribute.labels, object)[scores.argmax(axis=1)]
+                found[attribute.name][np.isnan(scores[:, 0])] = None
+        return found
+
+    def __len__(self) -> int:
+        return len(self._languages)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for start in range(0, len(self), 1024):
+            yield from self._dicts(start, start + 1024)
+
+    def __repr__(self) -> str:
+        return f"<TweetResults of {len(self)} texts>"
+
+    @overload
+    def __getitem__(self, index: int) -> dict[str, Any]: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[dict[str, Any]]: ...
+    def __getitem__(self, index: int | slice) -> dict[str, Any] | list[dict[str, Any]]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return [self[i] for i in chosen]
+        return self._dicts(chosen, chosen + 1)[0]
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        return self._dicts(0, len(self))
+
+    def _dicts(self, start: int, stop: int) -> list[dict[str, Any]]:
+        languages = self._languages[start:stop].tolist()
+        columns = self._matrix[start:stop].T.tolist()
+        results: list[dict[str, Any]] = [{"language": CODES[language]} for language in languages]
+        for attribute in self._attributes:
+            name, thresholds = attribute.name, attribute.thresholds
+            if thresholds:
+                for result, language, score in zip(
+                    results, languages, columns[attribute.column], strict=True
+                ):
+                    result[name] = (
+                        {"score": score, "flagged": score >= thresholds[language]}
+                        if score == score  # not NaN
+                        else {"score": None, "flagged": None, "reason": UNSUPPORTED}
+                    )
+            else:
+                for result, *scores in zip(results, *columns[attribute.columns], strict=True):
+                    result[name] = _choice(attribute.labels, scores)
+            if self._spans is not None:
+                for text, result in enumerate(results, start):
+                    result[name]["spans"] = self._spans_of(text, attribute, result[name])
+        return results
+
+    def _spans_of(
+        self, text: int, attribute: Attribute, result: dict[str, Any]
+    ) -> list[dict[str, Any]]:
+        label = result.get("label")
+        column = attribute.column + (attribute.labels.index(label) if label is not None else 0)
+        return (self._spans or {}).get((text, column), [])
+
+
+def _choice(labels: Sequence[str], scores: list[float]) -> dict[str, Any]:
+    if np.isnan(scores[0]):
+        return {"label": None, "reason": UNSUPPORTED, "scores": {}}
+    label = labels[scores.index(max(scores))]
+    return {"label": label, "scores": dict(zip(labels, scores, strict=True))}
