@@ -108,6 +108,7 @@ def test_a_pan_submission(tamiz, pan):
     english, spanish, _ = tamiz("profile", pan).rows
     for _ in range(2):
         assert tamiz("profile", pan, "--format=pan", "-o", "out").exit_code == 3
+    assert sorted(path.name for path in Path("out").iterdir()) == ["en", "errors.jsonl", "es"]
     written = {str(p): ElementTree.parse(p).getroot().attrib for p in Path("out").rglob("*.xml")}
     assert written == {
         f"out/{language}/a1.xml": {

@@ -7,7 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from tamiz.errors import InputError
-from tamiz.formats import read_rows
+from tamiz.formats import ReadOptions, read_rows
+from tamiz.formats.reading import read_blocks
+from tamiz.formats.rows import BLOCK_ROWS
 from tamiz.formats.sources import FREE_BYTES, find_sources
 
 
@@ -47,6 +49,17 @@ def test_files_of_the_same_name_are_different_authors(tmp_path):
     assert first.timeline != second.timeline
 
 
+def test_short_lines_make_no_larger_blocks(tmp_path):
+    (tmp_path / "a.txt").write_text("a\n" * (2 * BLOCK_ROWS + 1))
+    with find_sources([tmp_path]) as inputs:
+        blocks = [block.rows() for block in read_blocks(inputs.sources[0], ReadOptions())]
+    assert [(rows[0].line, len(rows)) for rows in blocks] == [
+        (1, BLOCK_ROWS),
+        (BLOCK_ROWS + 1, BLOCK_ROWS),
+        (2 * BLOCK_ROWS + 1, 1),
+    ]
+
+
 def test_a_zip_is_read_like_a_folder(read):
     members = {"b.parquet": parquet(text=["dos"]), "a.csv": "text\nuno", "__MACOSX/a.csv": "\0"}
     assert [row.text for row in read("a.zip", zipped(**members))] == ["uno", "dos"]
@@ -76,11 +89,12 @@ def test_a_gzip_bomb_is_refused(read):
         ("a.xls", b"\xd0\xcf\x11\xe0", "Save it as CSV"),
         ("a.zip", zipped(**{"a.png": ""}), "holds no tweets"),
         ("a.zip", zipped(**{"a.txt": "hola"})[:-30], "Can't read"),
+        ("a.zip", zipped(**{"a.txt.gz": gzip.compress(b"hola")}), "packed twice"),
         ("a.txt.gz", gzip.compress(b"hola" * 99)[:-9], "to its end"),
         ("a.parquet", parquet(text=["a"])[:-9], "Not a readable Parquet"),
         ("a.parquet", parquet(cosa=["a"]), "'cosa'.*--text-field"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_an_unreadable_file_is_named_with_the_cause(read, name, content, cause):
     with pytest.raises(InputError, match=f"(?=.*{name})(?=.*{cause})"):

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import sys
+import tempfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -67,7 +68,8 @@ def is_device(target: Path) -> bool:
 
 def draft_folder(target: Path) -> Path:
     target = target.resolve()
-    return target.with_name(f".{target.name}.part")
+    # A folder that exists may be a mounted volume, so it is filled rather than replaced.
+    return target / ".tamiz.part" if target.is_dir() else target.with_name(f".{target.name}.part")
 
 
 class _Stream:
@@ -137,16 +139,23 @@ class _Draft:
         self._stop_recalling()
         finished = self._writer.finish(self._folder / "pieces", tally.counts)
         self._writer.check_target(self._target)
-        if self._target.exists():
-            shutil.copymode(self._target, finished)
-        if finished.is_file():
-            with finished.open("rb") as file:
-                os.fsync(file.fileno())
-        elif self._target.exists():
-            shutil.rmtree(self._folder / "replaced", ignore_errors=True)
-            self._target.rename(self._folder / "replaced")
-        finished.replace(self._target)
+        if self._target.is_dir():
+            self._replace_content(finished)
+        else:
+            if finished.is_file():
+                with finished.open("rb") as file:
+                    os.fsync(file.fileno())
+            if self._target.exists():
+                shutil.copymode(self._target, finished)
+            finished.replace(self._target)
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _replace_content(self, finished: Path) -> None:
+        replaced = Path(tempfile.mkdtemp(dir=self._folder))
+        for old in [path for path in self._target.iterdir() if not path.name.startswith(".")]:
+            old.rename(replaced / old.name)
+        for new in list(finished.iterdir()):
+            new.rename(self._target / new.name)
 
     def _next_tally(self, key: str) -> Tally | None:
         line = self._journal.readline()

@@ -1,24 +1,28 @@
 """JSON Lines, and JSON documents of any size, read a value at a time.
 
-The standard library parses them: it keeps integers of any length exact, and accepts the half
-emoji and ``NaN`` that JavaScript and pandas write.
+orjson parses the usual line. The standard library has the last word: it keeps integers of any
+length exact, and accepts the half emoji and ``NaN`` that JavaScript and pandas write.
 """
 
 import json
 import re
-from collections.abc import Iterator
+import string
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
+import orjson
+
 from tamiz.errors import InputError
 from tamiz.formats.lines import OVERSIZE, UNDECODABLE, Lines, is_undecodable
-from tamiz.formats.rows import BLOCK_CHARS, MAX_RECORD_CHARS, Problem
+from tamiz.formats.rows import BLOCK_CHARS, BLOCK_ROWS, MAX_RECORD_CHARS, Problem
 
 #: What makes a file of the X archive JavaScript rather than JSON.
 ASSIGNMENT = re.compile(r"\s*window\.YTD\.[\w.]+\s*=")
 
 _DECODER = json.JSONDecoder(strict=False)
 _AROUND_VALUES = " \t\r\n,;\ufeff"
+_DIGITS_TO_ZERO = bytes.maketrans(string.digits.encode(), b"0" * 10)
 _GAP = re.compile(f"[{_AROUND_VALUES}]*")
 _STRUCTURE = re.compile(
     r"""
@@ -34,6 +38,8 @@ _STRUCTURE = re.compile(
 
 def parse(text: str) -> Any:
     """Return the one value in ``text``, or a :class:`Problem`."""
+    if is_undecodable(text):
+        return UNDECODABLE
     text = text.strip(_AROUND_VALUES)
     try:
         value, end = _DECODER.raw_decode(text)
@@ -50,9 +56,22 @@ def parse(text: str) -> Any:
     return Problem("invalid_json", f"Not valid JSON: {cause}.")
 
 
+def _parse_quickly(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return parse(text)
+
+
+def _parser_for(text: str) -> Callable[[str], Any]:
+    """orjson rounds an integer past 64 bits, so it gets no text that could hold one."""
+    zeros = text.encode(errors="replace").translate(_DIGITS_TO_ZERO)
+    return parse if b"0" * 20 in zeros or b"-" + b"0" * 19 in zeros else _parse_quickly
+
+
 class JsonLines(Lines):
-    def parse(self, line: str) -> Any:
-        return parse(line)
+    def parser(self) -> Callable[[str], Any]:
+        return _parser_for(self.text)
 
 
 @dataclass(frozen=True)
@@ -62,8 +81,9 @@ class JsonValues:
     values: list[tuple[int, str]]
 
     def __iter__(self) -> Iterator[tuple[int, Any]]:
+        parse_value = _parser_for("".join(text for _, text in self.values))
         for line, text in self.values:
-            yield line, UNDECODABLE if is_undecodable(text) else parse(text)
+            yield line, parse_value(text)
 
 
 def split_document(stream: IO[str]) -> Iterator[JsonValues]:
@@ -72,7 +92,7 @@ def split_document(stream: IO[str]) -> Iterator[JsonValues]:
     for line, text in _values(stream):
         values.append((line, text))
         size += len(text)
-        if size >= BLOCK_CHARS:
+        if size >= BLOCK_CHARS or len(values) == BLOCK_ROWS:
             yield JsonValues(values)
             values, size = [], 0
     yield JsonValues(values)

@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 
 from tamiz.errors import InputError
@@ -36,9 +38,36 @@ def read_rows(
             rows = (row for source in data_files for row in _rows(source, options))
             yield from _with_labels(rows, (named.sources or label_files)[0], options)
             return
-        truths: dict[PurePath, Mapping[str, Sequence[str]]] = {}
+        folders: dict[PurePath, _LabelFiles] = {}
         for source in data_files:
-            yield from _with_labels_beside(source, options, label_files, truths)
+            rows = _rows(source, options)
+            if source.path.suffix.lower() in (".xml", ".txt", ""):
+                if source.path.parent not in folders:
+                    beside = filter(_is_label_file, source.neighbours.values())
+                    folders[source.path.parent] = _LabelFiles([*beside, *label_files], options)
+                rows = folders[source.path.parent].label(source, rows)
+            yield from rows
+
+
+@dataclass
+class _LabelFiles:
+    """The files that may label those of one folder."""
+
+    sources: Sequence[Source]
+    options: ReadOptions
+
+    def label(self, source: Source, rows: Iterator[Row]) -> Iterator[Row]:
+        if source.path.suffix.lower() != ".xml":
+            for other in self.sources:
+                if other.name != source.name and _subject(other) == _subject(source):
+                    return _with_labels(rows, other, self.options)
+        return _by_key(rows, self._truth)
+
+    @cached_property
+    def _truth(self) -> Mapping[str, Sequence[str]]:
+        truths = [source for source in self.sources if "truth" in _words(source)]
+        # The nearest file comes first, and has the last word.
+        return _truth(line for each in reversed(truths) for line in _lines(each, self.options))
 
 
 def _rows(source: Source, options: ReadOptions) -> Iterator[Row]:
@@ -46,26 +75,6 @@ def _rows(source: Source, options: ReadOptions) -> Iterator[Row]:
         if index == 0 and not isinstance(block.records, PanAuthor):
             check_fields(block)
         yield from block.rows()
-
-
-def _with_labels_beside(
-    source: Source,
-    options: ReadOptions,
-    given: Sequence[Source],
-    truths: dict[PurePath, Mapping[str, Sequence[str]]],
-) -> Iterator[Row]:
-    rows = _rows(source, options)
-    if source.path.suffix.lower() == ".xml":
-        folder = source.path.parent
-        if folder not in truths:
-            found = [source.neighbours["truth.txt"]] if "truth.txt" in source.neighbours else given
-            truths[folder] = _truth([line for each in found for line in _lines(each, options)])
-        return _by_key(rows, truths[folder])
-    if source.path.suffix.lower() in (".txt", ""):
-        for other in [*given, *source.neighbours.values()]:
-            if _is_label_file(other) and _subject(other) == _subject(source):
-                return _with_labels(rows, other, options)
-    return rows
 
 
 def _words(source: Source) -> list[str]:

@@ -1,10 +1,10 @@
 """Files of one record a line: plain text, and the cutting that JSON Lines shares with it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
-from tamiz.formats.rows import BLOCK_CHARS, MAX_RECORD_CHARS, Problem, Records
+from tamiz.formats.rows import BLOCK_CHARS, BLOCK_ROWS, MAX_RECORD_CHARS, Problem, Records
 
 UNDECODABLE = Problem(
     "invalid_encoding",
@@ -42,14 +42,14 @@ class Lines:
     text: str
 
     def __iter__(self) -> Iterator[tuple[int, Any]]:
-        damaged = is_undecodable(self.text)
+        parse = self.parser()
         # Not splitlines(), which also breaks at characters that tweets hold.
         for number, line in enumerate(self.text.split("\n"), self.first_line):
             if line and not line.isspace():
-                yield number, UNDECODABLE if damaged and is_undecodable(line) else self.parse(line)
+                yield number, parse(line)
 
-    def parse(self, line: str) -> Any:
-        return line
+    def parser(self) -> Callable[[str], Any]:
+        return lambda line: UNDECODABLE if is_undecodable(line) else line
 
 
 def split_lines(stream: IO[str], kind: type[Lines] = Lines) -> Iterator[Records]:
@@ -58,8 +58,14 @@ def split_lines(stream: IO[str], kind: type[Lines] = Lines) -> Iterator[Records]
         rest = "" if text.endswith("\n") else stream.readline(MAX_RECORD_CHARS)
         oversize = len(rest) == MAX_RECORD_CHARS and not rest.endswith("\n")
         text = text[: text.rfind("\n") + 1] if oversize else text + rest
-        yield kind(number, text)
-        number += text.count("\n")
+        breaks = text.count("\n")
+        if breaks <= BLOCK_ROWS:
+            yield kind(number, text)
+        else:
+            lines = text.split("\n")
+            for start in range(0, len(lines), BLOCK_ROWS):
+                yield kind(number + start, "\n".join(lines[start : start + BLOCK_ROWS]))
+        number += breaks
         if oversize:
             yield Failure(number, OVERSIZE)
             number += 1

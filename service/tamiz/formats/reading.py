@@ -82,7 +82,7 @@ def _blocks(
     kind = options.input_format or _detect(source, head, text, options)
     block = Block(source.name, Failure(1, OVERSIZE), options)
     if kind == "parquet":
-        yield from _parquet_blocks(source, head, stream, block)
+        yield from _parquet_blocks(source, stream, block)
         return
     if kind == "pan":
         yield _pan_block(source, stream, block)
@@ -151,12 +151,11 @@ def _is_one_object(line: str) -> bool:
     return line[0] + line[-1] == "{}" and isinstance(jsons.parse(line), dict)
 
 
-def _parquet_blocks(
-    source: Source, head: bytes, stream: IO[bytes], block: Block
-) -> Iterator[Block]:
+def _parquet_blocks(source: Source, stream: IO[bytes], block: Block) -> Iterator[Block]:
     from tamiz.formats.parquet import split_parquet
 
-    is_plain_file = not source.is_stream and source.path.name == source.name.rpartition("/")[2]
+    # Parquet is read from its end, so anything but a plain file is first copied to one.
+    is_plain_file = not (source.is_stream or source.in_zip or source.is_gzipped)
     with source.open_raw() if is_plain_file else stream as file:
         for columns, piece in split_parquet(file):
             source.done = max(source.done, file.tell()) if is_plain_file else source.done

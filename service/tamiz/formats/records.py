@@ -40,7 +40,7 @@ class Block:
         rows: list[Row] = []
         for line, value in islice(self.records, most_records):
             rows += reader.rows(value, line)
-        for row in rows:
+        for row in rows if self.timeline or self.options.author is not None else ():
             if self.options.author is not None:
                 row.author = row.timeline = self.options.author
             elif row.author is None:
@@ -145,7 +145,7 @@ class RecordReader:
             language = fields.find_value(record, layout.languages[0])
             row.language = language.strip() if isinstance(language, str) else None
 
-        text = None if layout.text is None else fields.find_value(record, layout.text)
+        text = layout.text and (record.get(layout.text) or fields.find_value(record, layout.text))
         if not isinstance(text, str):
             inner = self._inner_rows(row, layout, text, depth)
             if inner is not None:
@@ -231,7 +231,7 @@ def _with_text(row: Row, text: Any) -> Row:
 
 def _identifier(record: Mapping[str, Any], names: Sequence[str]) -> Id | None:
     for name in names:
-        value = fields.find_value(record, name)
+        value = record.get(name) or fields.find_value(record, name)
         if isinstance(value, dict):
             value = _identifier(value, fields.usual_names(value, "user"))
         if isinstance(value, str):

@@ -8,6 +8,8 @@ from tamiz.formats.fields import find_value
 
 #: Files are cut into blocks of about this many characters: one piece of work for one process.
 BLOCK_CHARS = 1 << 19
+#: A block's results are held in memory, however short its records are.
+BLOCK_ROWS = 1 << 13
 #: The longest line, CSV cell, JSON value or XML file. Each is held in memory whole.
 MAX_RECORD_CHARS = 1 << 25
 

@@ -41,6 +41,9 @@ class Source:
     neighbours: Mapping[str, "Source"] = field(default_factory=dict, repr=False)
     #: Standard input and pipes can be read only once.
     is_stream: bool = False
+    in_zip: bool = False
+    #: Known once the file has been opened.
+    is_gzipped: bool = False
     done: int = 0
 
     @property
@@ -54,7 +57,10 @@ class Source:
         self.done = 0
         with self.open_raw() as raw:
             head, stream = _peek(raw, self._advance)
-            if head.startswith(b"\x1f\x8b"):
+            self.is_gzipped = head.startswith(b"\x1f\x8b")
+            if self.is_gzipped:
+                if self.in_zip:
+                    raise InputError(f"{self.name} is packed twice. Unpack the zip first.")
                 head, stream = _peek(gzip.GzipFile(fileobj=stream), self._check_inflation)
             yield head, stream
         self.done = self.size
@@ -128,7 +134,9 @@ def _add_zip(name: str, archive: zipfile.ZipFile, inputs: Inputs) -> None:
         path = PurePath(inner)
         if not any(map(_is_hidden, path.parts)):
             opener = partial(archive.open, member)
-            source = Source(f"{name}/{inner}", member.file_size, opener, folders[path.parent])
+            source = Source(
+                f"{name}/{inner}", member.file_size, opener, folders[path.parent], in_zip=True
+            )
             folders[path.parent][path.name] = source
             found.append(source)
     # zipfile stops each member at its declared size, so that can be trusted.

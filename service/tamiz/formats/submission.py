@@ -31,7 +31,8 @@ class SubmissionWriter(Writer):
     def check_target(self, target: Path) -> None:
         if target.exists() and not target.is_dir():
             raise NotADirectoryError("PAN's format is a folder, and this is a file")
-        if not all(map(_is_ours, target.rglob("*"))):
+        shown = (path for path in target.glob("*") if not path.name.startswith("."))
+        if not all(map(_is_ours, shown)):
             raise FileExistsError("the folder holds more than an earlier submission")
 
     def prepare(self, results: list[Result], counts: Counter[str]) -> list[Result]:
@@ -81,6 +82,8 @@ def _write_author(result: Result, folder: Path) -> None:
 def _is_ours(path: Path) -> bool:
     if path.is_symlink():
         return False
-    if path.is_dir() or path.name == _ERRORS:
+    if path.is_dir():
+        return all(map(_is_ours, path.iterdir()))
+    if path.name == _ERRORS:
         return True
     return path.suffix == ".xml" and bool(_SUBMISSION.fullmatch(path.read_bytes()))

@@ -12,7 +12,7 @@ from typing import IO, Any
 from tamiz.errors import InputError
 from tamiz.formats import fields
 from tamiz.formats.lines import OVERSIZE, UNDECODABLE, is_undecodable
-from tamiz.formats.rows import BLOCK_CHARS, MAX_RECORD_CHARS, Problem, ReadOptions
+from tamiz.formats.rows import BLOCK_CHARS, BLOCK_ROWS, MAX_RECORD_CHARS, Problem, ReadOptions
 
 _DELIMITERS = ",;\t|"
 #: For a table of one column, whose commas a spreadsheet may have left unquoted.
@@ -156,7 +156,7 @@ def split_table(stream: IO[str], table: Table) -> Iterator[TableRows]:
     for line, length, cells in _rows(stream, table):
         rows.append((line, cells))
         size += length
-        if size >= BLOCK_CHARS:
+        if size >= BLOCK_CHARS or len(rows) == BLOCK_ROWS:
             yield TableRows(table.columns, rows)
             rows, size = [], 0
     yield TableRows(table.columns, rows)

@@ -46,7 +46,11 @@ class Writer:
         return results
 
     def encode(self, results: list[Result]) -> bytes:
-        return b"".join([json_text(result) + b"\n" for result in results])
+        lines = bytearray()
+        for result in results:
+            lines += json_text(result)
+            lines += b"\n"
+        return bytes(lines)
 
     def finish(self, pieces: Path, counts: Mapping[str, int]) -> Path:
         """Return the finished output, which is ``pieces`` or something beside it."""
@@ -132,7 +136,16 @@ def _cell_columns(objects: list[Result], columns: Columns) -> Iterator[list[Any]
         elif kind is bool:
             yield [value if value is None else "true" if value else "false" for value in values]
         else:
-            yield [value if value is None else _as_cell(value) for value in values]
+            yield list(_cells(values))
+
+
+def _cells(values: list[Any]) -> Iterator[str]:
+    previous, cell = None, ""
+    for value in values:
+        # Every row of a block shares one `models`, and most share their language.
+        if value is not previous:
+            previous, cell = value, _as_cell(value)
+        yield cell
 
 
 def _as_cell(value: Any) -> str:
