@@ -1,0 +1,24 @@
+"""Puts the models in the wheel, and compiles the kernels so that the first start is quick.
+
+The compiled code serves the Python, Numba and processor that built it. Anywhere else the kernels
+are compiled on first use.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class BuildHook(BuildHookInterface):
+    def initialize(self, version, build_data):
+        root = Path(self.root)
+        env = {name: value for name, value in os.environ.items() if not name.startswith("TAMIZ_")}
+        # Loading the scorer runs every kernel that serving needs.
+        load = "import sys; sys.path.insert(0, 'service'); import tamiz; tamiz.Scorer.load()"
+        subprocess.run([sys.executable, "-c", load], cwd=root, env=env, check=True)
+        if version != "editable":
+            build_data["force_include"][str(root / "models")] = "tamiz/models"
+            build_data["artifacts"].append("service/tamiz/_compiled/")
