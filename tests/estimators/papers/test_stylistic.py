@@ -22,8 +22,8 @@ def test_placeholders_count_as_entities_and_not_as_words(style):
 
 def test_words_and_marks(style):
     found = features_of(style, "¡HOY el niño tiene 2 niños grandes!")
-    expected = {"total words": 6, "unique words": 5, "repeated words": 1, "stop words": 1}
-    expected |= {"upper-case words": 1, "capitals": 4, "digits": 1, "exclamations": 2}
+    expected = {"total words": 6, "unique words": 5, "repeated words": 1, "stop words": 2}
+    expected |= {"upper-case words": 1, "capitals": 3, "digits": 1, "exclamations": 2}
     assert found.items() >= (expected | {"nouns": 2, "verbs": 1, "adjectives": 1}).items()
 
 

@@ -18,7 +18,7 @@ WORDS = {
     "asks": ["¿precio 25?", "¿horario 10?", "¿dirección 3?", "¿teléfono 55?"],
 }
 FILLER = ["hoy", "yo", "la", "casa", "vecino", "de", "mañana", "calle"]
-TRAITS = {"region", "occupation", "hate-spreader"}
+TRAITS = {"country", "region", "occupation", "hate-spreader"}
 PAPERS = [name for name in NAMES if name not in {"default", "ensemble", *TRAITS}]
 ODD = ["", " \n ", "https://t.co/x", "\ud83d", "😡", "漢字", "\x00", "!" * 300]
 
@@ -98,6 +98,24 @@ def test_a_seed_repeats_a_model(name):
 def test_other_languages_have_their_word_lists(name, language):
     X, y = corpus(["kind", "rude"], 12)
     assert recipe(name, language=language).fit(X, y).score(X, y) >= 0.8
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("country", ["AR", "MX"]),
+        ("region", ["center", "west"]),
+        ("occupation", ["arts", "health"]),
+        ("hate-spreader", ["0", "1"]),
+    ],
+)
+def test_a_traits_own_recipe_takes_authors_only(name, labels):
+    X, _ = corpus(["kind", "rude"], 12, "author")
+    model = recipe(name, "author").fit(X, np.repeat(labels, 12))
+    second = model.predict_proba(X)[:, list(model.classes_).index(labels[1])]
+    assert second[12:].mean() > second[:12].mean()
+    with pytest.raises(InputError, match="learns from authors"):
+        build(name, unit="tweet", language="es", seed=0)
 
 
 def test_an_ensemble_stacks_the_recipes_that_it_names():

@@ -24,7 +24,13 @@ class Recipe(NamedTuple):
 
 _OWN: dict[Unit, dict[str, Recipe]] = {
     "tweet": {"default": Recipe(own.passages)},
-    "author": {"default": Recipe(own.timelines)},
+    "author": {
+        "default": Recipe(own.timelines),
+        "country": Recipe(own.country),
+        "region": Recipe(own.region),
+        "occupation": Recipe(own.occupation),
+        "hate-spreader": Recipe(own.hate_spreader),
+    },
 }
 # These take tweets and authors alike.
 _PAPERS = {

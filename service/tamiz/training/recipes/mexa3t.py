@@ -89,7 +89,7 @@ def nochebuena(language: str, seed: int, *, smote: bool = True) -> Pipeline:
 
 
 def seal_upv(language: str, seed: int) -> Pipeline:
-    """One form for each insult, laugh and question mark; PCA of the word counts; an SVM."""
+    """One form for each insult, laugh and question mark; PCA of the word forms; an SVM."""
     return Pipeline(
         [
             ("documents", Documents()),
@@ -97,7 +97,8 @@ def seal_upv(language: str, seed: int) -> Pipeline:
             ("insults", ReplacePatterns("insult-phrases", language)),
             ("laughs_and_questions", ReplacePatterns("laughs-and-questions", language)),
             ("count", WordNgrams(min_df=2)),
-            ("pca", PrincipalComponents(300, seed=seed)),
+            ("tf_idf", TfidfTransformer()),
+            ("pca", PrincipalComponents(1000, seed=seed)),
             ("svm", LinearSVM()),
         ]
     )
