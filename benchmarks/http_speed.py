@@ -44,7 +44,7 @@ Work = tuple[str, str, list[Any], int]
 
 def measure(corpora: Path, seconds: int, mlserver: Path | None = None) -> list[Row]:
     """Load each server for ``seconds`` with each kind of work. ``mlserver`` is its environment."""
-    texts = list(workload.tweets(corpora, "es", TWEETS))
+    texts = workload.tweets(corpora, "es", TWEETS)
     batches = [texts[start : start + BATCH] for start in range(0, len(texts) - BATCH + 1, BATCH)]
     singles = [{"text": text} for text in texts]
     comments = [{"comment": body, "requestedAttributes": {"TOXICITY": {}}} for body in singles]

@@ -87,7 +87,7 @@ def test_sentences_are_scored_with_offsets_in_utf16(client):
 
 
 def test_many_sentences_share_spans_that_still_cover_the_text(client):
-    answer = analyze(client, request("Sí. " * 4000, spanAnnotations=True)).json
+    answer = analyze(client, request("No sé. Ya voy.  " * 1000, spanAnnotations=True)).json
     spans = answer["attributeScores"]["TOXICITY"]["spanScores"]
     assert MAX_SPANS / 2 < len(spans) <= MAX_SPANS
     assert sum(span["end"] - span["begin"] for span in spans) == 16_000

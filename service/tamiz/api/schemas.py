@@ -147,10 +147,13 @@ def load_tweet_request(body: Any) -> dict[str, Any]:
 
 def load_tweet(item: Any) -> dict[str, Any]:
     """Load an item of a list of tweets."""
-    tweet = {"text": item} if isinstance(item, str) else item
-    if not isinstance(tweet, dict):
+    if isinstance(item, str):
+        if len(item) > MAX_TEXT_CHARS:
+            raise ValidationError(TEXT_TOO_LONG)
+        return {"text": item}
+    if not isinstance(item, dict):
         raise ValidationError("Not a string or a JSON object.")
-    loaded: dict[str, Any] = tweet if _is_plain(tweet) else TWEET.load(tweet)
+    loaded: dict[str, Any] = item if _is_plain(item) else TWEET.load(item)
     return loaded
 
 

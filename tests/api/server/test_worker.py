@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -75,7 +76,7 @@ def test_sigterm_finishes_every_accepted_request(start_server):
             connection.sendall(request[count:])
             with HTTPResponse(connection) as answer:
                 answer.begin()
-                assert (answer.status, answer.read().count(b'"language"')) == (200, 1000)
+                assert (answer.status, len(json.load(answer)["results"])) == (200, 1000)
                 assert answer.will_close or count == len(request)
         assert server.process.wait(20) == 0
     assert all(map(has_ended, processes))
