@@ -10,11 +10,11 @@ from scipy.special import expit, log_expit, log_softmax, logit
 from scipy.stats import binom
 
 from tamiz.errors import InputError
+from tamiz.estimators.rescaled import SUREST
 from tamiz.scoring.results import PLACES
 from tamiz.training.metrics import Floats, by_threshold
 
 _TICKS = 10**PLACES
-_SUREST = 1e-15
 # A slope must be positive: the scores keep their order, and the worst passage stays the worst.
 _SLOPES = (0.02, 20.0)
 # As if a few more rows said that the slope is 1. It decides only where the data say little.
@@ -36,7 +36,7 @@ class Platt(NamedTuple):
 
 
 def log_odds(scores: ArrayLike) -> Floats:
-    return np.asarray(logit(np.clip(np.asarray(scores, np.float64), _SUREST, 1 - _SUREST)))
+    return np.asarray(logit(np.clip(np.asarray(scores, np.float64), SUREST, 1 - SUREST)))
 
 
 def fit_platt(truth: ArrayLike, scores: ArrayLike, weights: ArrayLike | None = None) -> Platt:
@@ -58,16 +58,26 @@ def fit_platt(truth: ArrayLike, scores: ArrayLike, weights: ArrayLike | None = N
     return Platt(*best.x.round(6).tolist())
 
 
-def fit_temperature(truth: ArrayLike, scores: Floats) -> float:
-    """For several labels: return the power to which their shares are best raised."""
-    rows, logs = np.arange(len(scores)), np.log(scores.clip(_SUREST))
-    labels = np.asarray(truth, np.int64)
+def fit_shares(truth: ArrayLike, margins: Floats, squashed: bool) -> tuple[float, Floats]:
+    """For several labels: return one slope for the margins, and an intercept for each label.
 
-    def loss(fit: Floats) -> float:
-        misfit = -log_softmax(fit[0] * logs, axis=1)[rows, labels].sum()
-        return float(misfit + _PULL * np.log(fit[0]) ** 2 / 2)
+    A label's share goes with the exponential of its margin or, if ``squashed``, with its sigmoid.
+    """
+    targets = np.eye(margins.shape[1])[np.asarray(truth, np.int64)]
 
-    return float(minimize(loss, [1.0], method="L-BFGS-B", bounds=[_SLOPES]).x.round(6)[0])
+    def loss(fit: Floats) -> tuple[float, Floats]:
+        fitted = fit[0] * margins + fit[1:]
+        logs = log_softmax(log_expit(fitted) if squashed else fitted, axis=1)
+        errors = (np.exp(logs) - targets) * (expit(-fitted) if squashed else 1)
+        pulls = np.array([np.log(fit[0]), *fit[1:]])
+        gradient = np.array([(errors * margins).sum(), *errors.sum(axis=0)])
+        gradient += _PULL * np.array([pulls[0] / fit[0], *pulls[1:]])
+        return _PULL * pulls @ pulls / 2 - (targets * logs).sum(), gradient
+
+    free = [(None, None)] * margins.shape[1]
+    start = [1.0] + [0.0] * margins.shape[1]
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[_SLOPES, *free]).x.round(6)
+    return float(best[0]), best[1:]
 
 
 def best_f1_threshold(truth: ArrayLike, scores: ArrayLike) -> float:

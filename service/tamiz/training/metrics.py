@@ -79,17 +79,20 @@ def measure(
     seed: int = 0,
 ) -> Measures:
     """Count hits and misses, on the data and on resamples of its rows or of its whole groups."""
-    return measure_together([(truth, predicted, classes)], groups, seed)[0]
+    return measure_together(truth, [predicted], classes, groups, seed)[0]
 
 
 def measure_together(
-    answers: Sequence[tuple[ArrayLike, ArrayLike, int]], groups: ArrayLike | None, seed: int
+    truth: ArrayLike,
+    predictions: Sequence[ArrayLike],
+    classes: int,
+    groups: ArrayLike | None,
+    seed: int,
 ) -> list[Measures]:
-    """Measure several sets of answers for the same rows, on the same resamples."""
-    marks = [_marks(*each) for each in answers]
+    """Measure several models' answers on the same resamples."""
+    marks = [_marks(truth, predicted, classes) for predicted in predictions]
     counts = _resample(sparse.hstack(marks, format="csr"), groups, seed)
-    ends = np.cumsum([mark.shape[1] for mark in marks])[:-1]
-    return [Measures(*np.split(part, 3, axis=1)) for part in np.split(counts, ends, axis=1)]
+    return [Measures(*np.split(part, 3, axis=1)) for part in np.split(counts, len(marks), axis=1)]
 
 
 def _marks(truth: ArrayLike, predicted: ArrayLike, classes: int) -> Any:

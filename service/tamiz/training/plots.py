@@ -17,33 +17,33 @@ _MOST_POINTS = 400
 _LONGEST_LABEL = 24
 
 
-def reliability_plot(series: Mapping[str, Reliability], title: str = "Calibration") -> str:
+def reliability_plot(
+    series: Mapping[str, Reliability], title: str = "Calibration", outcome: str = "positive"
+) -> str:
     """Plot the share of positives against the score. Larger dots stand for more rows."""
     parts = [_line([0, 1], [0, 1], "#8c959f", 'stroke-dasharray="4 4"')]
     for bins, colour in zip(series.values(), cycle(COLOURS)):
         parts.append(_line(bins.scores, bins.observed, colour))
         for score, share, count in zip(*bins, strict=True):
             radius = 2.5 + 6 * np.sqrt(count / bins.counts.sum())
-            note = f"{count:,} scored about {score:.2f}: {share:.0%} are positive"
+            note = f"{count:,} scored about {score:.2f}: {share:.0%} are {outcome}"
             parts.append(_dot(score, share, radius, colour, note))
     legend = [f"{name} (error {bins.error:.3f})" for name, bins in series.items()]
-    return _chart(title, "Score", "Share that is positive", parts, legend)
+    return _chart(title, "Score", f"Share that is {outcome}", parts, legend)
 
 
 def precision_recall_plot(
     series: Mapping[str, Curve],
-    thresholds: Mapping[str, float] | None = None,
+    points: Mapping[str, tuple[float, float]] | None = None,
     title: str = "Precision and recall",
 ) -> str:
-    """Plot precision against recall, with a dot at each model's threshold."""
+    """Plot precision against recall, with a dot at the recall and precision that each serves."""
     parts = []
     for (name, curve), colour in zip(series.items(), cycle(COLOURS)):
         shown = np.unique((curve.recall * _MOST_POINTS).round(), return_index=True)[1]
         parts.append(_line(curve.recall[shown], curve.precision[shown], colour))
-        threshold = (thresholds or {}).get(name, np.inf)
-        for i in np.flatnonzero(curve.thresholds >= threshold)[:1]:
-            note = f"Threshold {threshold:g}"
-            parts.append(_dot(curve.recall[i], curve.precision[i], 5, colour, note))
+        if points and name in points:
+            parts.append(_dot(*points[name], 5, colour, "At its threshold"))
     return _chart(title, "Recall", "Precision", parts, list(series))
 
 

@@ -1,0 +1,113 @@
+"""Writes a user's model to its folder, with a card that says what it is and how well it does."""
+
+import json
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tamiz import bundle
+from tamiz.errors import ModelError
+from tamiz.manifest import Manifest
+from tamiz.model import Model
+from tamiz.training.figures import TITLES
+from tamiz.training.metrics import Figure
+from tamiz.training.summary import Rows
+
+CARD = "README.md"
+
+
+def check_destination(folder: Path, manifest: Manifest | None = None) -> None:
+    """Refuse a folder that can't be written, or whose content the model should not replace."""
+    if folder.resolve().parent == bundle.SHIPPED.resolve() and (folder / bundle.MANIFEST).exists():
+        raise ModelError(f"{folder} is a shipped model: write yours elsewhere, and use --models.")
+    with _writing(folder):
+        bundle.check_destination(folder)
+        tempfile.TemporaryFile(dir=next(p for p in [folder, *folder.parents] if p.exists())).close()
+    if manifest and (present := _occupant(folder)) not in (None, bundle.folder_name(manifest)):
+        raise ModelError(
+            f"{folder} holds the model {present}, and {bundle.folder_name(manifest)} would erase "
+            "it. Give each model a folder of its own."
+        )
+
+
+def _occupant(folder: Path) -> str | None:
+    if not (folder / bundle.MANIFEST).exists():
+        return None
+    try:
+        return "{name}-{language}".format_map(json.loads((folder / bundle.MANIFEST).read_bytes()))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise ModelError(f"{folder} has a {bundle.MANIFEST} that is no model's.") from error
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ModelError(f"Can't write to {folder}: {error.strerror}.") from error
+
+
+def publish(model: Model, folder: Path, origin: str) -> None:
+    """Save a model and its card. ``origin`` says how it and its figures were made."""
+    with _writing(folder):
+        bundle.save(model, folder)
+        (folder / CARD).write_text(card(model, origin), "utf-8", errors="replace")
+
+
+def card(model: Model, origin: str) -> str:
+    manifest = model.manifest
+    fields = ("name", "rows", "credit", "terms")
+    data = [[str(entry.get(name, "")) for name in fields] for entry in manifest.data]
+    form = (
+        "The files hold plain arrays and no text, and later releases of Tamiz will load them."
+        if model.lexicon
+        else "The model is a pickle, which may hold words and texts of its data. It loads only "
+        "under the library versions that its manifest names."
+    )
+    blocks = [
+        f"# {manifest.name} ({manifest.language})",
+        _escaped(origin),
+        _table([["Property", "Value"], *facts(manifest)]),
+        form,
+        *(["## Figures", _table(figure_rows(manifest))] if manifest.figures else []),
+        "## Data",
+        _table([[name.title() for name in fields], *data]),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def facts(manifest: Manifest) -> Rows:
+    fitted = manifest.calibration or {}
+    rows = [
+        ["Version", manifest.version],
+        ["Recipe", manifest.recipe],
+        ["Answer", f"{'a flag' if manifest.binary else 'a label'} for each {manifest.unit}"],
+        ["Labels", ", ".join(manifest.labels) + " (positive)" * manifest.binary],
+        ["Calibrated on", str(fitted.get("data", "nothing: the scores are not probabilities"))],
+    ]
+    if manifest.binary:
+        rule = f" ({fitted['threshold']})" if "threshold" in fitted else ""
+        rows += [["Base rate", str(fitted["base_rate"])]] if "base_rate" in fitted else []
+        rows += [["Threshold", f"{manifest.threshold:g}{rule}"]]
+    return rows
+
+
+def figure_rows(manifest: Manifest) -> Rows:
+    rows = [["Measure", "Value (95% interval)", "One answer for all", "Examples"]]
+    for name, figure in manifest.figures.items():
+        value = str(Figure(figure["value"], *figure["interval"]))
+        baseline = f"{figure['baseline']:.3f}" if "baseline" in figure else ""
+        rows.append([TITLES[name], value, baseline, f"{figure['n']:,}"])
+    return rows
+
+
+def _table(rows: Rows) -> str:
+    lines: Iterable[list[str]] = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    return "\n".join(f"| {' | '.join(map(_escaped, line))} |" for line in lines)
+
+
+def _escaped(text: str) -> str:
+    """Keep labels and file names from being read as Markdown."""
+    return re.sub(r"[\\`*<>\[\]|&]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))

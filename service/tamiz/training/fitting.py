@@ -1,0 +1,180 @@
+"""Fits a recipe: on splits for its figures, calibration and threshold, then on all the data."""
+
+import logging
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+
+from tamiz.errors import InputError
+from tamiz.manifest import Manifest
+from tamiz.model import Model
+from tamiz.training import figures, recipes, splits
+from tamiz.training.answers import Answers, answer
+from tamiz.training.decisions import Rule
+from tamiz.training.examples import Examples
+from tamiz.training.metrics import Codes, Floats, auc
+from tamiz.training.plans import DEFAULT, SPREADER_RECIPE, TRAITS
+from tamiz.training.rescaling import Scaling, raw_scores, revised
+
+logger = logging.getLogger(__name__)
+
+FOLDS = 5
+# From this many examples, a fifth of them is held-out data enough.
+_PLENTY = 50_000
+_OWN_RECIPES = (DEFAULT, SPREADER_RECIPE, *TRAITS)
+# A calibration from fewer different examples of each label, or from scores that rank no better
+# than this, would do harm.
+_MIN_TO_CALIBRATE, _MIN_AUC = 10, 0.55
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A model, and the rows that it did not see with its unrounded scores for them."""
+
+    model: Model
+    rows: Codes
+    scores: Floats
+
+
+def train(
+    manifest: Manifest,
+    examples: Examples,
+    *,
+    group: str | None = None,
+    folds: int | None = None,
+    seed: int = 0,
+) -> Model:
+    """Fit the planned model. One fold means a single split, and none means no held-out figures.
+
+    A paper's recipe keeps the paper's own decision rule: it is measured, but not calibrated.
+    """
+    job = _Job(manifest, examples, group, seed)
+    is_own = manifest.recipe in _OWN_RECIPES
+    if folds is None:
+        folds = FOLDS if is_own and len(examples) < _PLENTY else 1
+    trials = job.try_out(folds)
+    logger.info(f"Fitting on all {len(examples):,} {examples.unit}s")
+    model = job.fit(np.ones(len(examples), bool))
+    if not trials:
+        return revised(model, data=[source(examples)])
+    calibrated = is_own or manifest.recipe.startswith("ensemble")
+    return job.conclude(model, trials, calibrated)
+
+
+def source(examples: Examples) -> dict[str, Any]:
+    """Return a manifest's entry for a user's data."""
+    return {"name": examples.table.name, "rows": len(examples), "texts": examples.fingerprint}
+
+
+def calibration_record(data: str, truth: Codes, labels: list[str], binary: bool) -> dict[str, Any]:
+    """Return what a manifest says of the data that its scores are fitted to."""
+    shares = (np.bincount(truth, minlength=len(labels)) / len(truth)).round(4).tolist()
+    base_rate = shares[-1] if binary else dict(zip(labels, shares, strict=True))
+    return {"data": data, "rows": len(truth), "base_rate": base_rate}
+
+
+class _Job:
+    def __init__(
+        self, manifest: Manifest, examples: Examples, group: str | None, seed: int
+    ) -> None:
+        self.manifest, self.examples, self.seed = manifest, examples, seed
+        places = {label: place for place, label in enumerate(manifest.labels)}
+        self.truth = np.array([places.get(label, -1) for label in examples.labels])
+        if (self.truth < 0).any():
+            raise InputError(
+                f"The {manifest.recipe} recipe knows only the labels {', '.join(places)}. "
+                "For others, use --recipe default."
+            )
+        self.wording = splits.wordings(examples)
+        if self.wording.max() == 0:
+            raise InputError(
+                f"All the {examples.unit}s have the same words, so there is nothing to learn "
+                "from. If the text is in another field, name it with --text-field."
+            )
+        groups = examples.groups(group)
+        self.groups = self.wording if groups is None else groups
+
+    def fit(self, chosen: splits.Mask) -> Model:
+        manifest, part = self.manifest, self.examples.select(chosen)
+        unit = cast(recipes.Unit, manifest.unit)
+        pipeline = recipes.build(
+            manifest.recipe, unit=unit, language=manifest.language, seed=self.seed
+        )
+        try:
+            # Classes come out sorted, and a flag's labels need not be.
+            pipeline.fit(part.samples, self.truth[chosen] if manifest.binary else part.labels)
+        except ValueError as error:
+            raise InputError(
+                f"The {manifest.recipe} recipe can't learn from these data: {error}"
+            ) from error
+        return Model.from_pipeline(pipeline, replace(manifest, version="unfinished"))
+
+    def try_out(self, folds: int) -> list[Trial]:
+        trials: list[Trial] = []
+        count = folds if folds > 1 else FOLDS
+        for kept, test in splits.held_out(self.truth, self.groups, self.wording, count, self.seed):
+            if len(trials) == folds:
+                break
+            if not np.isin(self.truth, self.truth[kept]).all() and not self._knows_labels(kept):
+                continue
+            logger.info(
+                f"Split {len(trials) + 1} of {folds}: fitting on {kept.sum():,}, "
+                f"testing on {test.sum():,}"
+            )
+            try:
+                model = self.fit(kept)
+            except InputError:  # a part can be too little; if the whole is too, its fit says why
+                continue
+            scores = raw_scores(model, self.examples.select(test).samples)
+            trials.append(Trial(model, np.flatnonzero(test), scores))
+        if folds and not trials:
+            logger.warning(
+                "No split leaves enough of every label to train on: there are too few different "
+                "texts or groups. The model has no held-out figures, and is not calibrated."
+            )
+        return trials
+
+    def _knows_labels(self, kept: splits.Mask) -> bool:
+        return self.manifest.recipe in TRAITS and bool(kept.any())
+
+    def conclude(self, model: Model, trials: list[Trial], calibrate: bool) -> Model:
+        """Calibrate the model by the trials, and write their figures into its manifest."""
+        rows = np.concatenate([trial.rows for trial in trials])
+        scores = np.concatenate([trial.scores for trial in trials])
+        truth, groups, manifest = self.truth[rows], self.groups[rows], self.manifest
+        changes: dict[str, Any] = {}
+        models = [trial.model for trial in trials]
+        if calibrate := calibrate and self._can_calibrate(rows, scores):
+            scaling = Scaling.fit(model, truth, scores)
+            model, *models = map(scaling.apply, [model, *models])
+            data = f"{self.examples.table.name}, held out"
+            changes["calibration"] = calibration_record(
+                data, truth, manifest.labels, manifest.binary
+            )
+        answers = Answers.join(
+            [
+                answer([each], self.examples.select(np.isin(range(len(self.truth)), trial.rows)))
+                for each, trial in zip(models, trials, strict=True)
+            ]
+        )
+        if calibrate and manifest.binary:
+            rule, own = Rule(manifest.unit), answers.read_by(model)
+            changes["threshold"], answers = rule.decide(truth, answers, own, groups, self.seed)
+            changes["calibration"]["threshold"] = str(rule)
+        found = figures.for_manifest(truth, answers, manifest.labels, groups, self.seed)
+        return revised(model, data=[source(self.examples)], figures=found, **changes)
+
+    def _can_calibrate(self, rows: Codes, scores: Floats) -> bool:
+        truth = self.truth[rows]
+        different = np.bincount(np.unique(np.stack([truth, self.wording[rows]]), axis=1)[0])
+        if (different >= _MIN_TO_CALIBRATE).sum() < 2:
+            logger.warning(f"Too few different {self.manifest.unit}s to calibrate the scores on.")
+            return False
+        if len(self.manifest.labels) == 2 and auc(truth, scores[:, -1]) < _MIN_AUC:
+            logger.warning(
+                f"On {self.manifest.unit}s that it has not seen, the model does no better than "
+                "chance. Check the labels, or add data. Its scores are not calibrated."
+            )
+            return False
+        return True

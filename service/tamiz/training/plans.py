@@ -1,0 +1,196 @@
+"""Decides, before any fitting, what a table should train: unit, labels, name, language, recipe."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tamiz.errors import InputError, ModelError
+from tamiz.formats.fields import list_names
+from tamiz.knowledge import load_knowledge
+from tamiz.manifest import RESERVED_NAMES, Manifest
+from tamiz.scoring.authors import LOCATION, LOCATION_MODELS
+from tamiz.training import labels as spelling
+from tamiz.training.answers import shipped
+from tamiz.training.examples import Examples, labelled_examples, labels_authors
+from tamiz.training.tables import Table
+
+logger = logging.getLogger(__name__)
+
+TRAITS = (*LOCATION_MODELS, "occupation")
+SPREADER, SPREADER_RECIPE = "hate_spreader", "hate-spreader"
+DEFAULT = "default"
+
+MIN_EXAMPLES = {"tweet": 20, "author": 10}
+MIN_EACH_LABEL = 5
+_MOST_LEFT_OUT = 0.2
+# A model is for one language if this share of a sample of its texts is in it.
+_ONE_LANGUAGE, _LANGUAGE_SAMPLE = 0.8, 5000
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What a user asks for. Whatever is ``None`` or empty is worked out from the data."""
+
+    target: str
+    recipe: str | None = None
+    name: str | None = None
+    unit: str | None = None
+    language: str | None = None
+    positive: Sequence[str] = ()
+    group: str | None = None
+
+
+def plan(table: Table, wishes: Wishes) -> tuple[Manifest, Examples]:
+    """Return the model to fit, and the examples under its labels. Refuse hopeless data."""
+    name = _name(table, wishes)
+    examples = labelled_examples(table, wishes.target, wishes.unit or _unit(table, name, wishes))
+    language = wishes.language or _language(examples)
+    recipe = wishes.recipe
+    if wishes.positive:
+        examples = _one_against_rest(examples, wishes.positive)
+    elif (trait := recipe if recipe in TRAITS else name) in TRAITS and examples.unit == "author":
+        examples, known = _as_trait(examples, str(trait))
+        if recipe in TRAITS or (recipe is None and known and language == "es"):
+            _check_enough(examples, _common_labels(examples))
+            every = list(load_knowledge(trait).labels)
+            return _servable(
+                Manifest(name, language, "author", str(trait), every), wishes
+            ), examples
+    examples = _without_rare_labels(examples)
+    labels, is_flag = _order(examples, name, wishes)
+    if recipe is None:
+        is_spreader = name == SPREADER and examples.unit == "author" and is_flag
+        recipe = SPREADER_RECIPE if is_spreader and language != "any" else DEFAULT
+    manifest = Manifest(name, language, examples.unit, recipe, labels, 0.5 if is_flag else None)
+    return _servable(manifest, wishes), examples
+
+
+def _name(table: Table, wishes: Wishes) -> str:
+    words = re.findall(r"[a-z0-9]+", spelling.key_of(wishes.target.rpartition(".")[2]))
+    name = wishes.name or "_".join(words)[:56] or "model"
+    if name == LOCATION:
+        labels = set(spelling.unify(table.fields[wishes.target]).values())
+        for trait in LOCATION_MODELS:
+            if 2 * len(spelling.match(labels, load_knowledge(trait).labels)) > len(labels):
+                return trait
+    return _custom(name) if not wishes.name and (name in RESERVED_NAMES or name[0] < "a") else name
+
+
+def _custom(name: str) -> str:
+    return f"custom_{name}"
+
+
+def _unit(table: Table, name: str, wishes: Wishes) -> str:
+    if name in (*TRAITS, SPREADER) or wishes.recipe in (*TRAITS, SPREADER_RECIPE):
+        return "author"
+    by_tweet = name in shipped().attributes or wishes.group is not None
+    may_be_authors = table.whole_timelines or not by_tweet
+    return "author" if may_be_authors and labels_authors(table, wishes.target) else "tweet"
+
+
+def _language(examples: Examples) -> str:
+    texts = examples.texts
+    chosen = np.random.default_rng(0).permutation(len(texts))[:_LANGUAGE_SAMPLE]
+    found = shipped().score_tweets([texts[i] for i in chosen]).languages.tolist()
+    language, count = Counter(found).most_common(1)[0]
+    return language if language != "und" and count >= _ONE_LANGUAGE * len(found) else "any"
+
+
+def _one_against_rest(examples: Examples, wanted: Sequence[str]) -> Examples:
+    positives = spelling.chosen_positives(examples.spellings, wanted)
+    if len(set(examples.labels)) == 2 and len(positives) == 1:
+        return examples
+    return replace(examples, labels=[spelling.NO_AND_YES[x in positives] for x in examples.labels])
+
+
+def _as_trait(examples: Examples, trait: str) -> tuple[Examples, bool]:
+    """Spell labels as the shipped trait does, and tell whether it has all the common ones."""
+    found = spelling.match(set(examples.labels), load_knowledge(trait).labels)
+    examples = replace(examples, labels=[found.get(label, label) for label in examples.labels])
+    known = set(found.values())
+    if not known or not _common_labels(examples) <= known:
+        return examples, False
+    return _keep(examples, known), True
+
+
+def _common_labels(examples: Examples) -> set[str]:
+    return {label for label, n in Counter(examples.labels).items() if n >= MIN_EACH_LABEL}
+
+
+def _without_rare_labels(examples: Examples) -> Examples:
+    common = _common_labels(examples)
+    _check_enough(examples, common)
+    return _keep(examples, common)
+
+
+def _check_enough(examples: Examples, common: set[str]) -> None:
+    counts, units = Counter(examples.labels), f"{examples.unit}s"
+    if len(counts) == 1:
+        raise InputError(
+            f"All {len(examples):,} labelled {units} are of one class, {list_names(counts)}: "
+            f"training needs two or more. A row with nothing in {examples.target!r} is unknown, "
+            "not negative."
+        )
+    if len(examples) < MIN_EXAMPLES[examples.unit]:
+        raise InputError(
+            f"Too few rows to train on: {len(examples)} labelled {units}, and the least is "
+            f"{MIN_EXAMPLES[examples.unit]}. A useful model takes some hundreds."
+        )
+    if len(common) < 2:
+        raise InputError(
+            f"Too few rows to train on: {examples.target!r} needs two labels with "
+            f"{MIN_EACH_LABEL} {units} each, and these have fewer: "
+            f"{list_names(sorted(counts.keys() - common))}."
+        )
+
+
+def _keep(examples: Examples, labels: set[str]) -> Examples:
+    """Leave out the other labels, which are too rare to learn and often mistyped."""
+    kept = [label in labels for label in examples.labels]
+    if all(kept):
+        return examples
+    rare = list_names(sorted(set(examples.labels) - labels))
+    what = f"{kept.count(False):,} {examples.unit}s whose labels have under {MIN_EACH_LABEL} each"
+    if kept.count(False) > _MOST_LEFT_OUT * len(kept):
+        raise InputError(f"{examples.target!r} is no usable target: it has {what}: {rare}.")
+    first = examples.table.place(examples.rows[kept.index(False)])
+    logger.warning(f"Skipped {what}: {rare}. The first is at {first}.")
+    return examples.select(kept)
+
+
+def _order(examples: Examples, name: str, wishes: Wishes) -> tuple[list[str], bool]:
+    """Return the labels, any positive one last, and whether the model gives a flag."""
+    counts = Counter(examples.labels)
+    labels = sorted(counts)
+    if len(labels) > 2 or name in TRAITS:
+        return labels, False
+    if wishes.positive and len(set(examples.spellings.values())) == 2:
+        [positive] = spelling.chosen_positives(examples.spellings, wishes.positive)
+    elif evident := spelling.evident_positive(labels, [name, wishes.target]):
+        positive = evident
+    elif examples.unit == "author" and name != SPREADER and wishes.recipe != SPREADER_RECIPE:
+        return labels, False
+    else:
+        positive = min(reversed(labels), key=counts.__getitem__)
+        logger.warning(
+            f"The model flags the rarer label, {positive!r}. --positive picks the other."
+        )
+    return sorted(labels, key=positive.__eq__), True
+
+
+def _servable(manifest: Manifest, wishes: Wishes) -> Manifest:
+    """See that a model which takes a shipped one's name gives the same kind of answer."""
+    for other in (model.manifest for model in shipped().models):
+        kind = (other.unit, other.binary)
+        if other.name == manifest.name and kind != (manifest.unit, manifest.binary):
+            answer = "a flag" if other.binary else "a label"
+            clash = f"The name {other.name!r} is for {answer} on each {other.unit}"
+            if wishes.name:
+                raise ModelError(f"{clash}, which these data don't give. Choose another --name.")
+            logger.warning(f"{clash}, so this model is {_custom(other.name)!r}.")
+            return replace(manifest, name=_custom(other.name))
+    return manifest

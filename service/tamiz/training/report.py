@@ -1,0 +1,105 @@
+"""An evaluation as one HTML page that needs no other file, no script and no network."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tamiz.training import figures, metrics, plots, summary
+from tamiz.training.evaluation import Comparison, Evaluation, Outcome
+
+WORST = 20
+_TWEETS_SHOWN = 3
+_LONGEST_TEXT = 600
+# A heat map of more labels than this is too large to read.
+_MOST_LABELS = 40
+
+
+@dataclass(frozen=True)
+class Mistake:
+    truth: str
+    given: str
+    score: float
+    texts: list[str]
+    more: int
+    place: str
+
+
+def as_html(evaluation: Evaluation) -> str:
+    pages = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    parts = [
+        {
+            "section": summary.comparison_section(comparison),
+            "plots": list(_plots(comparison)),
+            "mistakes": [
+                (outcome.figures["model"], worst_mistakes(comparison, outcome))
+                for outcome in comparison.outcomes
+            ],
+        }
+        for comparison in evaluation.comparisons
+    ]
+    means = summary.mean_section(evaluation.means) if evaluation.means else None
+    return pages.get_template("report.html").render(parts=parts, means=means, key=summary.KEY)
+
+
+def _plots(comparison: Comparison) -> Iterator[str]:
+    truth, labels = comparison.truth, comparison.labels
+    outcomes = {outcome.figures["model"]: outcome for outcome in comparison.outcomes}
+    curves, points = {}, {}
+    for title, outcome in outcomes.items():
+        if len(labels) <= _MOST_LABELS:
+            matrix = np.array(outcome.figures["confusion"])
+            yield plots.confusion_plot(matrix, labels, f"Confusion: {title}")
+        given = outcome.answers
+        if outcome.figures["thresholds"]:
+            curves[title] = metrics.by_threshold(truth, given.positive_scores)
+            points[title] = outcome.figures["recall"], outcome.figures["precision"]
+        else:
+            # A right answer counts if its score reaches the threshold; recall is over all examples.
+            right = given.predicted == truth
+            curve = metrics.by_threshold(right, given.given_scores)
+            curves[title] = curve._replace(recall=curve.recall * right.mean())
+    yield plots.precision_recall_plot(curves, points)
+    is_flag = bool(points)
+    bins = {
+        title: figures.reliability(truth, outcome.answers, is_flag)
+        for title, outcome in outcomes.items()
+    }
+    yield plots.reliability_plot(bins, outcome="positive" if is_flag else "right")
+
+
+def worst_mistakes(comparison: Comparison, outcome: Outcome) -> list[Mistake]:
+    """Return the wrong answers given with most confidence, shared among the true labels."""
+    given, truth, examples = outcome.answers, comparison.truth, comparison.examples
+    wrong = np.flatnonzero((given.predicted != truth) & (given.predicted != metrics.ABSTAINED))
+    wrong = wrong[np.argsort(-given.given_scores[wrong], kind="stable")]
+    ranks = np.empty(len(wrong), np.int64)
+    for label in np.unique(truth[wrong]):
+        ranks[truth[wrong] == label] = np.arange((truth[wrong] == label).sum())
+    worst = wrong[np.sort(ranks.argsort(kind="stable")[:WORST])]
+    scores = given.positive_scores if outcome.figures["thresholds"] else given.given_scores
+    mistakes = []
+    for i in sorted(worst.tolist(), key=truth.__getitem__):
+        texts = [examples.samples[i]] if examples.unit == "tweet" else examples.samples[i]
+        mistakes.append(
+            Mistake(
+                truth=comparison.labels[truth[i]],
+                given=comparison.labels[given.predicted[i]],
+                score=scores[i],
+                texts=[_shortened(text) for text in texts[:_TWEETS_SHOWN]],
+                more=max(len(texts) - _TWEETS_SHOWN, 0),
+                place=examples.table.place(examples.rows[i], whole_path=False),
+            )
+        )
+    return mistakes
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"

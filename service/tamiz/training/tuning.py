@@ -1,0 +1,91 @@
+"""Fits an existing model's scores and threshold to a user's own traffic."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tamiz.errors import InputError
+from tamiz.formats.fields import list_names
+from tamiz.model import Model
+from tamiz.training import figures, splits
+from tamiz.training.answers import answer
+from tamiz.training.candidates import Candidate, read_truth, warn_if_seen
+from tamiz.training.decisions import Rule
+from tamiz.training.examples import Examples
+from tamiz.training.fitting import calibration_record, source
+from tamiz.training.metrics import Codes, auc
+from tamiz.training.plans import MIN_EACH_LABEL
+from tamiz.training.rescaling import Scaling, raw_scores, revised
+
+logger = logging.getLogger(__name__)
+
+
+def in_main_language(candidate: Candidate, examples: Examples) -> tuple[Model, Examples]:
+    """Return the candidate's model that would answer most of the examples, and those examples."""
+    warn_if_seen(candidate, examples)
+    answers = answer(candidate.models, examples)
+    model = max(candidate.models, key=lambda model: int(answers.read_by(model).sum()))
+    own, language = answers.read_by(model), model.manifest.language
+    if not own.any():
+        raise InputError(f"None of the {examples.unit}s is in the model's language, {language}.")
+    if not own.all():
+        logger.warning(
+            f"Skipped {(~own).sum():,} of {len(own):,} {examples.unit}s: they are not in this "
+            f"model's language, {language}. Each language's model is calibrated on its own."
+        )
+    return model, examples.select(own)
+
+
+def calibrate(
+    model: Model,
+    examples: Examples,
+    *,
+    false_alarms: float | None = None,
+    positive: Sequence[str] = (),
+    group: str | None = None,
+    seed: int = 0,
+) -> Model:
+    """Return the same model with new scores and threshold. What it ranks higher, it still does.
+
+    With hardly any positive examples, a false-alarm rate still sets the threshold alone.
+    """
+    manifest = model.manifest
+    truth, labels = read_truth(examples, manifest, positive)
+    if labels != manifest.labels:
+        strangers = list_names(labels[len(manifest.labels) :])
+        raise InputError(f"{manifest.name!r} never gives {strangers}. Train a model that does.")
+    if false_alarms is not None and not manifest.binary:
+        raise InputError(f"--false-alarms is for a flag, and {manifest.name!r} gives a label.")
+    changes: dict[str, Any] = {"data": [*manifest.data, source(examples)]}
+    record = dict(manifest.calibration or {})
+    if (np.bincount(truth) >= MIN_EACH_LABEL).sum() >= 2:
+        model = _rescaled(model, examples, truth)
+        record = calibration_record(examples.table.name, truth, labels, manifest.binary)
+    elif false_alarms is None:
+        raise InputError(
+            f"Too few rows to calibrate on: {examples.describe()}. It takes two classes with "
+            f"{MIN_EACH_LABEL} each at the least. Negative ones alone can set --false-alarms."
+        )
+    else:
+        logger.warning("Too few positive examples to fit the scores: only the threshold moves.")
+    answers = answer([model], examples)
+    groups = examples.groups(group)
+    groups = splits.wordings(examples) if groups is None else groups
+    if manifest.binary:
+        rule, own = Rule(manifest.unit, false_alarms), np.ones(len(truth), bool)
+        changes["threshold"], answers = rule.decide(truth, answers, own, groups, seed)
+        record = record and record | {"threshold": str(rule)}
+    found = figures.for_manifest(truth, answers, labels, groups, seed)
+    return revised(model, calibration=record or None, figures=found, **changes)
+
+
+def _rescaled(model: Model, examples: Examples, truth: Codes) -> Model:
+    scores = raw_scores(model, examples.samples)
+    if model.manifest.binary and auc(truth, scores[:, -1]) < 0.5:
+        raise InputError(
+            "The model scores the negative examples above the positive ones, and no calibration "
+            "mends that. If the labels are the other way round, say so with --positive."
+        )
+    return Scaling.fit(model, truth, scores).apply(model)
