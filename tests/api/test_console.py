@@ -97,16 +97,21 @@ def test_typing_shows_the_scores_and_words_of_the_api(console, server):
             "Flagged" if result[name]["flagged"] else "Not flagged"
         )
         expect(shown.locator(".threshold")).to_have_count(1)
-        spans = sorted((span["start"], span["end"]) for span in result[name]["spans"])
-        expect(console.locator("blockquote mark")).to_have_text([text[a:b] for a, b in spans])
+        spans = sorted(result[name]["spans"], key=lambda span: -abs(span["weight"]))
+        words = [text[span["start"] : span["end"]] for span in spans]
+        marked = console.locator("blockquote mark").all_text_contents()
+        assert set(words[:1]) <= set(marked) <= set(words)
     assert result["aggressive"]["spans"]
     assert console.locator("blockquote").text_content() == text
 
 
-def test_overlapping_spans_keep_the_text_whole(console):
-    spans = [{"start": 0, "end": 7, "weight": -0.5}, {"start": 4, "end": 12, "weight": 2.0}]
+def test_the_heavier_span_wins_an_overlap_and_slight_ones_are_unmarked(console):
+    spans = [
+        {"start": start, "end": end, "weight": weight}
+        for start, end, weight in [(0, 7, -0.5), (4, 12, 2), (13, 19, 0.1)]
+    ]
     answer_with(console, "/v1/tweets/score", spam={"score": 1, "flagged": True, "spans": spans})
-    score(console, "uno dos tres")
+    score(console, "uno dos tres cuatro")
     expect(console.locator("blockquote mark")).to_have_text(["uno ", "dos tres"])
     expect(console.locator("blockquote mark.lowers")).to_have_text("uno ")
 
@@ -115,12 +120,12 @@ def test_markup_stays_text(console):
     score(console, f"{INSULT} {MARKUP}")
     expect(console.locator("blockquote")).to_have_text(f"{INSULT} {MARKUP}")
 
-    evidence = [{"index": 0, "term": MARKUP}]
+    evidence = [{"index": 0, "term": "<b>adiós</b>"}]
     trait = {"label": MARKUP, "scores": {MARKUP: 1}, "evidence": evidence}
     answer_with(console, "/v1/authors/profile", team=trait)
     profile(console, MARKUP)
     expect(row(console, "Team").locator(".label")).to_have_text(MARKUP)
-    expect(row(console, "Team").locator(".evidence li")).to_have_text(f"#1{MARKUP}{MARKUP}")
+    expect(row(console, "Team").locator(".evidence li")).to_have_text(f"#1{MARKUP}<b>adiós</b>")
     expect(console.locator("main img, main b")).to_have_count(0)
     assert console.title() == "Tamiz"
 
@@ -160,6 +165,14 @@ def test_the_example_timeline_shows_each_traits_evidence(console, server):
         quoted = [tweets[item["index"]] for item in trait["evidence"]]
         assert quoted
         expect(row(console, name).locator("blockquote")).to_have_text(quoted)
+
+
+def test_an_evidence_term_is_marked_as_the_author_wrote_it(console):
+    evidence = [{"index": 0, "term": "leon"}]
+    answer_with(console, "/v1/authors/profile", team={"label": "green", "evidence": evidence})
+    profile(console, "🦁 Un camaleón en ¡LEÓN!")
+    expect(row(console, "Team").locator("blockquote")).to_have_text("🦁 Un camaleón en ¡LEÓN!")
+    expect(row(console, "Team").locator("mark")).to_have_text("LEÓN")
 
 
 def test_a_timeline_may_be_lines_or_json(console):
@@ -241,6 +254,22 @@ def test_the_keyboard_reaches_everything(console):
     console.keyboard.insert_text(f"hola\n{INSULT}")
     console.keyboard.press("Control+Enter")
     expect(row(console, "Aggressiveness").locator("blockquote")).to_have_text(INSULT)
+
+
+def test_the_pages_work_under_a_proxys_prefix(page, server):
+    def proxy(route):
+        url = route.request.url
+        if "/tamiz/" in url:
+            route.fulfill(response=route.fetch(url=url.replace("/tamiz/", "/")))
+        else:
+            route.abort()
+
+    page.route("**/*", proxy)
+    page.goto(f"{server.url}/tamiz/")
+    score(page, INSULT)
+    expect(page.locator("blockquote")).to_have_text(INSULT)
+    page.get_by_role("link", name="API reference").click()
+    expect(page.locator("#schemas")).to_be_visible()
 
 
 def test_nothing_is_wider_than_a_phone(console, server):

@@ -1,7 +1,8 @@
 // Model-written examples. They quote nobody, and their author does not exist.
 
 export const TWEETS = {
-  "An insult": "Qué bonito día en el estadio ⚽ lástima del árbitro. Eres un inútil y un payaso, ya retírate",
+  "An insult":
+    "Qué bonito día para el futbol ⚽ Oye, árbitro: eres un inútil y un payaso, ya retírate",
   "A bad day": "Pinche tráfico, otra vez voy a llegar tarde 😩",
   Thanks: "Mil gracias por la ayuda de ayer, eres la mejor 💜",
   English: "Nobody asked you, you clueless idiot",

@@ -2,7 +2,7 @@
 
 import { call, send } from "./client.js";
 import { element, errorMessage } from "./dom.js";
-import { fieldsView, fieldView, prose, resolve, typeView } from "./schema.js";
+import { fieldsView, fieldView, prose, resolve, signature } from "./schema.js";
 
 const METHODS = ["get", "post", "put", "patch", "delete"];
 
@@ -40,7 +40,9 @@ function routeView(spec, route) {
     element("h3.eyebrow", "Answers"),
     element(
       "dl.fields.answers",
-      Object.entries(route.responses).map(([status, answer]) => answerView(status, resolve(spec, answer))),
+      Object.entries(route.responses).map(([status, answer]) =>
+        answerView(status, resolve(spec, answer)),
+      ),
     ),
     trialView(route, body && exampleOf(spec, body)),
   );
@@ -65,14 +67,22 @@ function trialView(route, example) {
   const value = JSON.stringify(example, null, 2);
   const editor =
     example &&
-    element("textarea", { value, rows: value.split("\n").length, spellcheck: false, ariaLabel: "Request body" });
+    element("textarea", {
+      value,
+      rows: value.split("\n").length,
+      spellcheck: false,
+      ariaLabel: "Request body",
+    });
   const output = element("div.output", { role: "status" });
 
   async function onclick() {
     try {
       const response = await send(route.method, route.path, editor?.value);
       const status = element(response.ok ? "span.tag.teal" : "span.tag.rose", `${response.status}`);
-      output.replaceChildren(status, element("pre", { tabIndex: 0 }, indented(await response.text())));
+      output.replaceChildren(
+        status,
+        element("pre", { tabIndex: 0 }, indented(await response.text())),
+      );
     } catch (error) {
       output.replaceChildren(errorMessage(error));
     }
@@ -97,7 +107,7 @@ function schemaView([name, schema]) {
   return element(
     "article.card",
     { id: `schema-${name}` },
-    element("h3.route", element("code", name), element("span.note", typeView(schema))),
+    element("h3.route", element("code", name), element("span.note", signature(schema))),
     prose(schema.description),
     fieldsView(schema),
   );
@@ -119,7 +129,11 @@ try {
   const routes = routesOf(spec);
   document.getElementById("contents").append(contentsView(routes));
   entries.append(
-    element("div.introduction", prose(spec.info.description), element("p.note", `Version ${spec.info.version}`)),
+    element(
+      "div.introduction",
+      prose(spec.info.description),
+      element("p.note", `Version ${spec.info.version}`),
+    ),
     ...routes.map((route) => routeView(spec, route)),
     element("h2.section", { id: "schemas" }, "Schemas"),
     ...Object.entries(spec.components?.schemas ?? {}).map(schemaView),

@@ -16,7 +16,10 @@ const CONSTRAINTS = {
 /** What a local `$ref` points at; anything else as it is. */
 export function resolve(spec, value) {
   if (!value?.$ref) return value;
-  return value.$ref.split("/").slice(1).reduce((node, key) => node[key], spec);
+  return value.$ref
+    .split("/")
+    .slice(1)
+    .reduce((node, key) => node[key], spec);
 }
 
 /** Paragraphs, with the one piece of Markdown that the descriptions use: `code`. */
@@ -27,7 +30,7 @@ export function prose(text = "") {
 }
 
 /** A schema's type in a line. Named schemas are links, so recursion ends at them. */
-export function typeView(schema) {
+function typeView(schema) {
   if (schema.$ref) {
     const name = schema.$ref.split("/").pop();
     return element("a", { href: `#schema-${name}` }, name);
@@ -38,8 +41,17 @@ export function typeView(schema) {
   const values = schema.enum ?? ("const" in schema && [schema.const]);
   if (values) return values.map((value) => JSON.stringify(value)).join(" | ");
   const types = [schema.type ?? "any", schema.nullable ? "null" : []].flat();
-  const withItems = (type) => (type === "array" && schema.items ? ["list of ", typeView(schema.items)] : type);
+  const withItems = (type) =>
+    type === "array" && schema.items ? ["list of ", typeView(schema.items)] : type;
   return joined(types.map(withItems), " or ");
+}
+
+/** A schema's type and limits. */
+export function signature(schema) {
+  const limits = Object.entries(CONSTRAINTS)
+    .filter(([keyword]) => schema[keyword] != null)
+    .map(([keyword, label]) => `${label} ${JSON.stringify(schema[keyword])}`);
+  return joined([typeView(schema), ...limits], " · ");
 }
 
 /** The fields of a schema, and of the unnamed schemas inside it. */
@@ -48,7 +60,10 @@ export function fieldsView(schema) {
   const fields = Object.entries(schema.properties ?? {}).map(([name, field]) =>
     fieldView(name, field, required.includes(name)),
   );
-  if (schema.additionalProperties?.constructor === Object && Object.keys(schema.additionalProperties).length) {
+  if (
+    schema.additionalProperties?.constructor === Object &&
+    Object.keys(schema.additionalProperties).length
+  ) {
     fields.push(fieldView("‹name›", schema.additionalProperties, false));
   }
   const inner = [schema.items, schema.oneOf, schema.anyOf, schema.allOf].flat().filter(Boolean);
@@ -56,15 +71,12 @@ export function fieldsView(schema) {
 }
 
 export function fieldView(name, schema, required) {
-  const limits = Object.entries(CONSTRAINTS)
-    .filter(([keyword]) => schema[keyword] != null)
-    .map(([keyword, label]) => `${label} ${JSON.stringify(schema[keyword])}`);
   return element(
     "div",
     element("dt", element("code", name), required && element("span.required", " required")),
     element(
       "dd",
-      element("p.note", joined([typeView(schema), ...limits], " · ")),
+      element("p.note", signature(schema)),
       prose(schema.description),
       fieldsView(schema),
     ),

@@ -50,13 +50,26 @@ function readJson(text) {
 }
 
 function evidenceView(evidence, tweets) {
-  const items = evidence.map(({ index, term, score }) =>
-    element(
+  const items = evidence.map(({ index, term, score }) => {
+    const marked = term && markTerm(tweets[index], term);
+    const detail = marked ? null : (term ?? score?.toFixed(2));
+    return element(
       "li",
       element("span.note", `#${index + 1}`),
-      element("blockquote", { dir: "auto" }, tweets[index]),
-      (term ?? score) != null && element("span.tag", term ?? score.toFixed(2)),
-    ),
-  );
+      element("blockquote", { dir: "auto" }, marked || tweets[index]),
+      detail && element("span.tag", detail),
+    );
+  });
   return element("ol.evidence", { ariaLabel: "Evidence" }, items);
+}
+
+/** The text with the term marked, or null where it is spelled too differently to be found. */
+function markTerm(text, term) {
+  // Terms come without case, accents or punctuation. A letter folds to one letter, so offsets hold.
+  const fold = (letter) =>
+    /[\p{L}\p{N}]/u.test(letter) ? letter.toLowerCase().normalize("NFD")[0] : " ";
+  const start = ` ${text.replace(/./gs, fold)} `.indexOf(` ${term.replace(/./gs, fold)} `);
+  if (start < 0) return null;
+  const end = start + term.length;
+  return [text.slice(0, start), element("mark", text.slice(start, end)), text.slice(end)];
 }

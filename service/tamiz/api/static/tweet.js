@@ -6,7 +6,9 @@ import { languageName, thresholdsOf, title, verdictsOf, verdictView } from "./ve
 
 // A span with this weight, in log-odds, gets the strongest colour.
 const FULL_WEIGHT = 3;
-const WEIGHTS_SHOWN = 6;
+// A span under this share of the heaviest one's weight decides little, and is left unmarked.
+const LEAST_SHARE = 0.15;
+const MOST_SPANS = 8;
 
 export async function scoreTweet(text, language) {
   const result = await call("/v1/tweets/score", { text, language, explain: true });
@@ -16,7 +18,8 @@ export async function scoreTweet(text, language) {
   const characters = Array.from(text);
   const explanation = element("div.explanation");
 
-  const explain = (name, { spans = [] }) =>
+  function explain(name, verdict) {
+    const spans = deciding(verdict.spans ?? []);
     explanation.replaceChildren(
       element(
         "div.heading",
@@ -26,6 +29,7 @@ export async function scoreTweet(text, language) {
       element("blockquote", { dir: "auto", lang: result.language }, highlight(characters, spans)),
       ...(spans.length ? [weights(characters, spans)] : []),
     );
+  }
 
   const rank = ([, verdict]) => (verdict.flagged ? 1 : 0) + (verdict.score ?? 0);
   const first = verdicts.reduce((best, next) => (rank(next) > rank(best) ? next : best));
@@ -53,10 +57,17 @@ export async function scoreTweet(text, language) {
   return { result, view };
 }
 
+/** The spans that matter, heaviest first. */
+function deciding(spans) {
+  const size = (span) => Math.abs(span.weight);
+  const heaviest = [...spans].sort((a, b) => size(b) - size(a)).slice(0, MOST_SPANS);
+  return heaviest.filter((span) => size(span) >= LEAST_SHARE * size(heaviest[0]));
+}
+
 /** The text as strings and marks. Where spans overlap, the heavier one shows. */
 function highlight(characters, spans) {
   const owners = new Array(characters.length);
-  for (const span of byWeight(spans).reverse()) owners.fill(span, span.start, span.end);
+  for (const span of [...spans].reverse()) owners.fill(span, span.start, span.end);
 
   const pieces = [];
   let start = 0;
@@ -76,20 +87,14 @@ function mark(text, weight) {
 }
 
 function weights(characters, spans) {
-  const items = byWeight(spans)
-    .slice(0, WEIGHTS_SHOWN)
-    .map(({ start, end, weight }) =>
-      element(
-        weight < 0 ? "li.tag.teal" : "li.tag.rose",
-        element("bdi", characters.slice(start, end).join("")),
-        ` ${signed(weight)}`,
-      ),
-    );
+  const items = spans.map(({ start, end, weight }) =>
+    element(
+      weight < 0 ? "li.tag.teal" : "li.tag.rose",
+      element("bdi", characters.slice(start, end).join("")),
+      ` ${signed(weight)}`,
+    ),
+  );
   return element("ul.weights", { ariaLabel: "What each adds to the log-odds" }, items);
-}
-
-function byWeight(spans) {
-  return [...spans].sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
 }
 
 function signed(weight) {

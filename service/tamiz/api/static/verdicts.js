@@ -41,7 +41,9 @@ export function title(name) {
 }
 
 export function labelName(name, label) {
-  return name === "country" && /^[A-Z]{2}$/.test(label) ? countryNames.of(label) : title(`${label}`);
+  return name === "country" && /^[A-Z]{2}$/.test(label)
+    ? countryNames.of(label)
+    : title(`${label}`);
 }
 
 export function languageName(code) {
@@ -56,7 +58,9 @@ export function outcome(name, verdict) {
 }
 
 export function summary(result) {
-  const parts = verdictsOf(result).map(([name, verdict]) => `${title(name)}: ${outcome(name, verdict)}`);
+  const parts = verdictsOf(result).map(
+    ([name, verdict]) => `${title(name)}: ${outcome(name, verdict)}`,
+  );
   return parts.join(". ");
 }
 
@@ -97,13 +101,16 @@ function meter(value, tone, threshold) {
 }
 
 function ranking(name, verdict) {
-  const best = Object.entries(verdict.scores).sort((a, b) => b[1] - a[1]);
+  const likely = Object.entries(verdict.scores).filter(([, score]) => score >= 0.005);
+  const best = likely.sort((a, b) => b[1] - a[1]);
   return element(
     "span.shares",
-    best.slice(0, LABELS_SHOWN).map(([label, score]) => [
-      element("span", labelName(name, label)),
-      meter(score, label === `${verdict.label}` ? ".teal" : ""),
-      element("span.figure", score.toFixed(2)),
-    ]),
+    best
+      .slice(0, LABELS_SHOWN)
+      .map(([label, score]) => [
+        element("span", labelName(name, label)),
+        meter(score, label === `${verdict.label}` ? ".teal" : ""),
+        element("span.figure", score.toFixed(2)),
+      ]),
   );
 }
