@@ -12,14 +12,13 @@ ENV NUMBA_CPU_NAME=generic \
 
 
 FROM base AS dependencies
-# gunicorn's HTTP parser is built from its C source.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates gcc python3-dev python3-venv
+    && apt-get install --yes --no-install-recommends binutils ca-certificates python3-venv
 ENV PIP_NO_CACHE_DIR=1
 WORKDIR /source
 COPY deploy/image/*.txt ./
 # The build tools get a folder of their own, so that they stay out of the final image. Tests,
-# sources and symbols are a fifth of the packages' size. The libraries that wheels carry in
+# sources and symbols are about a fifth of the packages' size. The libraries that wheels carry in
 # *.libs were patched after linking, and strip can break them.
 RUN python3 -m venv /opt/tamiz \
     && pip install --no-deps --no-compile --requirement requirements.txt \

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../.."
 
 pin() {
   uv pip compile --quiet --python-version 3.11 --python-platform x86_64-manylinux_2_36 \
-    --no-annotate --custom-compile-command deploy/image/pin.sh "$@"
+    --only-binary :all: --no-annotate --custom-compile-command deploy/image/pin.sh "$@"
 }
 
 pin pyproject.toml --output-file deploy/image/requirements.txt "$@"
