@@ -1,7 +1,9 @@
 """The deployment files are valid, and agree with each other and with the package."""
 
+import os
 import shutil
 import subprocess
+import sysconfig
 import tomllib
 from pathlib import Path
 
@@ -32,7 +34,8 @@ def pod(name):
         ("prometheus", ["promtool"]),
     ],
 )
-def test_the_usual_tools_accept_the_files(part, tools):
+def test_the_usual_tools_accept_the_files(part, tools, monkeypatch):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     if not all(map(shutil.which, tools)):
         pytest.skip(f"needs {' and '.join(tools)} on PATH")
     done = subprocess.run([DEPLOY / "validate.sh", part], capture_output=True, text=True)

@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 import requests
 
+from tamiz.bundle import SHIPPED
+
 yaml = pytest.importorskip("yaml")
 
 ROOT = Path(__file__).parents[2]
@@ -35,7 +37,7 @@ def service(tmp_path_factory):
     if not shutil.which("prometheus"):
         pytest.skip("prometheus is not on PATH")
     folder = tmp_path_factory.mktemp("monitored")
-    (folder / "models").mkdir()
+    shutil.copytree(SHIPPED / "aggressive-es", folder / "models/aggressive-es")
     with Server(folder, "--models", folder / "models") as server:
         server.models = folder / "models"
         yield server.start()
@@ -102,7 +104,6 @@ def test_panel_finds_data(query, name):
 def test_a_corrupt_model_raises_an_alert(service, query):
     firing = 'ALERTS{alertstate="firing"}'
     assert not query(firing)
-    (service.models / "aggressive-es").mkdir()
     (service.models / "aggressive-es/manifest.json").write_text("{")
     service.process.send_signal(signal.SIGHUP)
     assert service.wait_for(lambda: query(f'{firing} and ALERTS{{alertname="TamizReloadFailed"}}'))
