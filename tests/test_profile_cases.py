@@ -1,0 +1,47 @@
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+
+CASES = Path(__file__).with_name("cases")
+PROFILES = tomllib.loads((CASES / "profiles.toml").read_text("utf-8"))
+FILLER = PROFILES.pop("filler")
+
+
+def cases():
+    for line in (CASES / "authors.jsonl").read_text("utf-8").splitlines():
+        case = json.loads(line)
+        yield pytest.param(case["trait"], case["label"], case["tweets"], id=case["kind"])
+    for trait, kinds in PROFILES.items():
+        for kind, authors in kinds.items():
+            for number, (label, *own) in enumerate(authors):
+                tweets = FILLER[:5] + own + FILLER[5:]
+                label = None if label == "none" else label
+                yield pytest.param(trait, label, tweets, id=f"{trait}-{kind}-{number}")
+
+
+def answer(scorer, trait, tweets):
+    profile = scorer.profile_author(tweets, traits=["location", "occupation"])
+    return {**profile["location"], "occupation": profile["occupation"]}[trait]
+
+
+@pytest.mark.parametrize(("trait", "label", "tweets"), list(cases()))
+def test_author_gets_the_label_with_evidence_or_a_reason(scorer, trait, label, tweets):
+    found = answer(scorer, trait, tweets)
+    assert found["label"] == label
+    assert bool(found["evidence"]) == (label is not None) == ("reason" not in found)
+
+
+@pytest.mark.parametrize("trait", ["country", "region", "occupation"])
+def test_posting_the_same_tweets_again_changes_no_score(scorer, trait):
+    tweets = [*FILLER, "Qué calor hace en Monterrey", "Mañana tengo examen"]
+    assert answer(scorer, trait, tweets * 200) == answer(scorer, trait, tweets)
+
+
+def test_evidence_names_the_tweet_and_its_term(scorer):
+    tweets = [*FILLER, "Qué lindo es Tampico", {"text": "Vivo en Monterrey", "id": "a"}]
+    assert answer(scorer, "region", tweets)["evidence"] == [
+        {"index": 13, "term": "monterrey", "id": "a"},
+        {"index": 12, "term": "tampico"},
+    ]
