@@ -41,6 +41,8 @@ RUN PYTHONPATH=/opt/build pip install --no-deps --no-build-isolation . \
 FROM base
 LABEL org.opencontainers.image.title="Tamiz" \
       org.opencontainers.image.description="Scores tweets for aggression and profiles their authors."
+# The working folder is the user's, so that a new volume mounted there is writable.
+RUN install --directory --owner 10001 --group 10001 /data
 COPY --from=build /opt/tamiz /opt/tamiz
 # Beyond loopback the service refuses to start without TAMIZ_API_KEYS or --allow-anonymous.
 ENV TAMIZ_HOST=0.0.0.0 \
