@@ -30,10 +30,10 @@ _MIN_TO_CALIBRATE, _MIN_AUC = 10, 0.55
 
 @dataclass(frozen=True)
 class Trial:
-    """A model, and the rows that it did not see with its unrounded scores for them."""
+    """A model, and the examples that it did not see with its unrounded scores for them."""
 
     model: Model
-    rows: Codes
+    unseen: splits.Mask
     scores: Floats
 
 
@@ -127,7 +127,7 @@ class _Job:
             except InputError:  # a part can be too little; if the whole is too, its fit says why
                 continue
             scores = raw_scores(model, self.examples.select(test).samples)
-            trials.append(Trial(model, np.flatnonzero(test), scores))
+            trials.append(Trial(model, test, scores))
         if folds and not trials:
             logger.warning(
                 "No split leaves enough of every label to train on: there are too few different "
@@ -140,21 +140,23 @@ class _Job:
 
     def conclude(self, model: Model, trials: list[Trial], calibrate: bool) -> Model:
         """Calibrate the model by the trials, and write their figures into its manifest."""
-        rows = np.concatenate([trial.rows for trial in trials])
+        rows = np.concatenate([np.flatnonzero(trial.unseen) for trial in trials])
         scores = np.concatenate([trial.scores for trial in trials])
         truth, groups, manifest = self.truth[rows], self.groups[rows], self.manifest
         changes: dict[str, Any] = {}
         models = [trial.model for trial in trials]
         if calibrate := calibrate and self._can_calibrate(rows, scores):
-            scaling = Scaling.fit(model, truth, scores)
-            model, *models = map(scaling.apply, [model, *models])
+            # Our author classifiers have calibrated themselves, for short timelines too.
+            if manifest.unit == "tweet" or model.lexicon is None:
+                scaling = Scaling.fit(model, truth, scores)
+                model, *models = map(scaling.apply, [model, *models])
             data = f"{self.examples.table.name}, held out"
             changes["calibration"] = calibration_record(
                 data, truth, manifest.labels, manifest.binary
             )
         answers = Answers.join(
             [
-                answer([each], self.examples.select(np.isin(range(len(self.truth)), trial.rows)))
+                answer([each], self.examples.select(trial.unseen))
                 for each, trial in zip(models, trials, strict=True)
             ]
         )

@@ -14,6 +14,8 @@ _WORDS = tomllib.loads(files(__package__).joinpath("labels.toml").read_text("utf
 _YES, _NO = frozenset(_WORDS["yes"]), frozenset(_WORDS["no"])
 _ALIASES = {alias: label for label, each in _WORDS["aliases"].items() for alias in each}
 _WHOLE_NUMBER = re.compile(r"\+?(-?)0*(\d+?)(?:[.,]0+)?")
+# A few mistyped rows don't stop "1" and "Sí" from being one label.
+_STRAYS = 0.1
 
 NO_AND_YES = ("0", "1")
 
@@ -28,45 +30,53 @@ def key_of(label: str) -> str:
 
 
 def unify(typed: Iterable[str | None]) -> dict[str | None, str]:
-    """Map each spelling to its label, which is the commonest one. Blanks are left out."""
+    """Map each spelling to its label: "0" or "1", or else the commonest. Blanks are left out."""
     counts = Counter(typed)
     keys = {label: key_of(label) for label, _ in counts.most_common() if label is not None}
-    known = _without_blanks(set(keys.values()))
-    if known <= _YES | _NO:
-        return {label: NO_AND_YES[key in _YES] for label, key in keys.items() if key in known}
-    spellings: dict[str, str] = {}
+    rows: Counter[str] = Counter()
+    for label, key in keys.items():
+        rows[key] += counts[label]
+    blanks = {*_WORDS["blank"], *_WORDS["blank_among_classes"]}
+    names = _as_yes_and_no(rows, blanks | {*_WORDS["blank_among_yes_and_no"]})
+    if names:
+        blanks.update(_WORDS["blank_among_yes_and_no"])
+    elif len(rows.keys() - blanks) == 1:
+        blanks = {*_WORDS["blank"]}
     return {
-        label: spellings.setdefault(key, key if _WHOLE_NUMBER.fullmatch(key) else label.strip())
+        label: names.setdefault(key, key if _WHOLE_NUMBER.fullmatch(key) else label.strip())
         for label, key in keys.items()
-        if key in known
+        if key not in blanks
     }
 
 
-def _without_blanks(keys: set[str]) -> set[str]:
-    keys = keys - {*_WORDS["blank"]}
-    classes = keys - {*_WORDS["blank_among_classes"]}
-    answers = classes - {*_WORDS["blank_among_yes_and_no"]}
-    if answers <= _YES | _NO:
-        return answers if answers else classes
-    return classes if len(classes) > 1 else keys
+def _as_yes_and_no(rows: Counter[str], blanks: set[str]) -> dict[str, str]:
+    """Map the keys that say yes or no to "1" and "0", unless they are labels among others."""
+    # Beside 0, -1 is a third class.
+    answers = rows.keys() & (_YES | _NO) - ({"-1"} if "0" in rows else set())
+    names = {key: NO_AND_YES[key in _YES] for key in answers}
+    others = sum(rows[key] for key in rows.keys() - answers - blanks)
+    allowed = _STRAYS * sum(rows[key] for key in answers) if len({*names.values()}) == 2 else 0
+    return names if others <= allowed else {}
 
 
 def evident_positive(labels: Sequence[str], subjects: Iterable[str] = ()) -> str | None:
     """Return the positive one of two labels, if their words tell. ``subjects`` name the target."""
-    harmful = {*_YES, *_WORDS["harmful"]}
     named = {key_of(subject) for subject in subjects}
     first, second = map(key_of, labels)
-    for says_positive in (
-        lambda key, other: key in named,
-        lambda key, other: other.partition(" ")[0] in _WORDS["denials"] or other == "0",
-        lambda key, other: any(other == denial + key for denial in _WORDS["denials"]),
-        lambda key, other: key in harmful and len(key) > 1,
-        lambda key, other: other in _WORDS["harmless"],
-    ):
-        verdicts = [says_positive(first, second), says_positive(second, first)]  # type: ignore[no-untyped-call]
-        if verdicts.count(True) == 1:
-            return labels[verdicts.index(True)]
-    return None
+    signs = [_signs(first, second, named), _signs(second, first, named)]
+    return None if signs[0] == signs[1] else labels[signs.index(max(signs))]
+
+
+def _signs(key: str, other: str, named: set[str]) -> list[bool]:
+    """Return the signs that a label is the positive one, the most telling first."""
+    denials = _WORDS["denials"]
+    return [
+        other.partition(" ")[0] in denials or any(other == denial + key for denial in denials),
+        key in named,
+        other == "0",
+        key in _WORDS["harmful"] or (key in _YES and len(key) > 1),
+        other in _WORDS["harmless"],
+    ]
 
 
 def chosen_positives(typed: Mapping[str | None, str], wanted: Iterable[str]) -> set[str]:
@@ -74,7 +84,7 @@ def chosen_positives(typed: Mapping[str | None, str], wanted: Iterable[str]) -> 
     labels = sorted(set(typed.values()))
     known = {key_of(spelling or ""): label for spelling, label in typed.items()}
     if set(labels) <= set(NO_AND_YES):
-        known = {key: NO_AND_YES[key in _YES] for key in _YES | _NO}
+        known |= {key: NO_AND_YES[key in _YES] for key in _YES | _NO}
     for label in wanted:
         if key_of(label) not in known:
             raise InputError(f"--positive is {label!r}, but the labels are: {list_names(labels)}.")

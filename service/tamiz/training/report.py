@@ -37,7 +37,7 @@ def as_html(evaluation: Evaluation) -> str:
     parts = [
         {
             "section": summary.comparison_section(comparison),
-            "plots": list(_plots(comparison)),
+            "plots": [list(_curves(comparison)), _heat_maps(comparison)],
             "mistakes": [
                 (outcome.figures["model"], worst_mistakes(comparison, outcome))
                 for outcome in comparison.outcomes
@@ -49,14 +49,22 @@ def as_html(evaluation: Evaluation) -> str:
     return pages.get_template("report.html").render(parts=parts, means=means, key=summary.KEY)
 
 
-def _plots(comparison: Comparison) -> Iterator[str]:
-    truth, labels = comparison.truth, comparison.labels
+def _heat_maps(comparison: Comparison) -> list[str]:
+    models = [outcome.figures for outcome in comparison.outcomes]
+    return [
+        plots.confusion_plot(
+            np.array(each["confusion"]), each["labels"], f"Confusion: {each['model']}"
+        )
+        for each in models
+        if len(each["labels"]) <= _MOST_LABELS
+    ]
+
+
+def _curves(comparison: Comparison) -> Iterator[str]:
+    truth = comparison.truth
     outcomes = {outcome.figures["model"]: outcome for outcome in comparison.outcomes}
     curves, points = {}, {}
     for title, outcome in outcomes.items():
-        if len(labels) <= _MOST_LABELS:
-            matrix = np.array(outcome.figures["confusion"])
-            yield plots.confusion_plot(matrix, labels, f"Confusion: {title}")
         given = outcome.answers
         if outcome.figures["thresholds"]:
             curves[title] = metrics.by_threshold(truth, given.positive_scores)

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from tamiz.estimators.rescaled import SUREST, Rescaled
 from tamiz.model import Model
-from tamiz.predictors import PassagePredictor, SpreaderPredictor
+from tamiz.predictors import PassagePredictor
 from tamiz.training.calibration import fit_platt, fit_shares, log_odds
 from tamiz.training.metrics import Codes, Floats
 
@@ -39,13 +39,10 @@ class Scaling:
             *steps, (name, last) = model.pipeline.steps
             wrapped = Rescaled(clone(last), self.slope, list(self.intercepts)).adopt(last)
             return Model.from_pipeline(Pipeline([*steps, (name, wrapped)]), model.manifest)
-        has_one_margin = isinstance(model.predictor, PassagePredictor | SpreaderPredictor)
-        if has_one_margin and len(self.intercepts) == 2:
-            return replace(
-                model, predictor=model.predictor.rescaled(self.slope, self.intercepts[1])
-            )
-        predictor = model.predictor.rescaled(self.slope, np.array(self.intercepts))
-        return replace(model, predictor=predictor)
+        # A flag may keep one bias, for the positive label against the other.
+        one_bias = np.size(model.predictor.bias) == 1
+        intercept = self.intercepts[1] if one_bias else np.array(self.intercepts)
+        return replace(model, predictor=model.predictor.rescaled(self.slope, intercept))
 
 
 def raw_scores(model: Model, samples: Sequence[Any]) -> Floats:
