@@ -144,7 +144,7 @@ def _timed(job: str, count: int, command: list[Any], env: dict[str, str] | None 
 def _tweets(corpora: Path, count: int) -> Tweets:
     """Authors take turns, which is the worst case for grouping them."""
     authors = max(1, count // TWEETS_AN_AUTHOR)
-    for number, text in enumerate(workload.tweets(corpora, "es", count)):
+    for number, text in enumerate(workload.stream(corpora, "es", count)):
         yield {"id": str(FIRST_ID + number), "author": f"u{number % authors}", "text": text}
 
 

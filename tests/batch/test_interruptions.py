@@ -1,10 +1,12 @@
 import errno
 import os
+import pty
 import resource
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -96,6 +98,25 @@ def test_a_full_disk_behind_stdout():
         job = subprocess.run(SCORE, input=b"hola", stdout=full, stderr=subprocess.PIPE)
     assert job.returncode == 1
     assert job.stderr == b"Error: Can't write the output: No space left on device.\n"
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly(content):
+    screen, terminal = pty.openpty()
+    options = {"stdin": subprocess.PIPE, "stderr": terminal, "start_new_session": True}
+    with subprocess.Popen([*SCORE, "-o", "out.jsonl"], **options) as job:
+        os.close(terminal)
+        job.stdin.write(content)
+        job.stdin.flush()
+        os.killpg(job.pid, signal.SIGINT)
+    shown = b""
+    # Linux ends a terminal's output with an error.
+    with suppress(OSError):
+        while more := os.read(screen, 4096):
+            shown += more
+    os.close(screen)
+    assert b"Scoring" in shown
+    assert b"Traceback" not in shown
+    assert (job.returncode, Path("out.jsonl").exists()) == (1, False)
 
 
 @pytest.fixture

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from click.testing import CliRunner
+
+from tamiz.cli import main
 
 
 @pytest.mark.parametrize("workers", ["1", "3"])
@@ -143,3 +146,22 @@ def test_an_earlier_output_in_the_input_folder_is_not_read(tamiz, save):
     for _ in range(2):
         assert tamiz("score", ".", "-o", "out.jsonl").exit_code == 0
     assert Path("out.jsonl").read_text().count("\n") == 1
+
+
+def test_a_users_model_gets_its_columns(save, make_tweets):
+    tweets = make_tweets(120)
+    source = save([tweet | {"topic": tweet["text"][0].replace("e", "score")} for tweet in tweets])
+    for arguments in (
+        ["train", source, "--target=topic", "-o", "mine"],
+        ["score", source, "--models=mine", "-o", "out.parquet"],
+        ["score", source, "--models=mine", "-o", "out.jsonl"],
+    ):
+        run = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        assert run.exit_code == 0, run.stderr
+    expected = [json.loads(line)["topic"] for line in Path("out.jsonl").read_text().splitlines()]
+    typed = pq.read_table("out.parquet")["topic"].to_pylist()
+    assert [row["label"] for row in typed] == [row["label"] for row in expected]
+    assert [row["scores"] for row in typed if row["label"]] == [
+        row["scores"] for row in expected if row["label"]
+    ]
+    assert any(row["label"] == "score" for row in typed)

@@ -7,6 +7,7 @@ later run know which pieces of output it already has.
 import gzip
 import hashlib
 import pickle
+import shutil
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -72,7 +73,18 @@ class Job(Generic[T]):
     def progress(self, label: str, total: int | None) -> "tqdm[Never]":
         # None leaves the bar out when stderr is not a terminal.
         hidden = None if self.shows_progress else True
-        return tqdm(desc=label, total=total, unit="B", unit_scale=True, leave=False, disable=hidden)
+        # tqdm draws nothing on a terminal that reports no size, as some containers' do.
+        width, height = shutil.get_terminal_size()
+        return tqdm(
+            desc=label,
+            total=total,
+            unit="B",
+            unit_scale=True,
+            leave=False,
+            disable=hidden,
+            ncols=width - 1,
+            nrows=height,
+        )
 
 
 def score(job: Job[TweetTask], source: JobInput, output: Output) -> Tally:

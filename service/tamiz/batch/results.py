@@ -9,7 +9,7 @@ from typing import Any
 from tamiz.batch.grouping import Part
 from tamiz.formats.records import NO_TWEETS
 from tamiz.formats.rows import Id, Problem, Row
-from tamiz.formats.writers import Columns, Result
+from tamiz.formats.writers import Columns, Result, leaves
 from tamiz.scoring import Scorer
 
 NO_AUTHOR = Problem("missing_author", "The row names no author.")
@@ -50,7 +50,8 @@ class Task:
     @cached_property
     def kept_names(self) -> dict[str, str]:
         """A kept label called ``aggressive`` must not replace the score: it gets a prefix."""
-        taken = {"id", "error", "models", *self.own_columns()}
+        own = {"id": object, "models": object, "error": _ERROR, **self.own_columns()}
+        taken = {*own, *("_".join(path) for path, _ in leaves(own))}
         names = {}
         for name in dict.fromkeys(self.keep):
             names[name] = free_name(name, taken)
