@@ -122,7 +122,8 @@ def fresh_text(server: Server) -> Iterator[Figure]:
             for _ in range(10):
                 _time(client, SCORE, encode(tweet()))
         if round_number in (100, 1000):
-            sizes.append(server.pss_mb())
+            # Not PSS, which moves whenever another program maps the same libraries.
+            sizes.append(sum(process.memory_info().rss for process in server.processes()) / 1e6)
     yield Figure(
         "A million fresh tweets: growth after the first tenth, MB", sizes[1] - sizes[0], 10
     )

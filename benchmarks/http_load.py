@@ -67,6 +67,14 @@ class Server:
     def cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self.processes())
 
+    def _cpu_seconds_when_idle(self) -> float:
+        """Wait for the requests that the last run left behind."""
+        while True:
+            before = self.cpu_seconds()
+            time.sleep(0.5)
+            if (after := self.cpu_seconds()) - before < 0.03:
+                return after
+
     def load(self, path: str, bodies: Iterable[Any], seconds: int, connections: int = 16) -> Load:
         """Post the bodies in turn, after a second of warming up."""
         with tempfile.TemporaryDirectory() as folder:
@@ -76,9 +84,11 @@ class Server:
             url = f"http://127.0.0.1:{self.port}{path}"
             for duration in (1, seconds):
                 command = ["wrk", "-t1", f"-c{connections}", f"-d{duration}s", "--timeout", "60s"]
-                before = self.cpu_seconds()
+                before = self._cpu_seconds_when_idle()
                 output = subprocess.check_output([*command, "-s", script, url, "--", lines])
         count, microseconds, p50, p99, errors = map(float, output.splitlines()[-1].split())
+        if not count:
+            raise RuntimeError(f"{path} answered nothing in {seconds} s.")
         cpu_ms = (self.cpu_seconds() - before) / count * 1000
         return Load(count / microseconds * 1e6, p50 / 1000, p99 / 1000, cpu_ms, int(errors))
 
@@ -116,9 +126,7 @@ def running(
                 time.sleep(0.01)
             yield Server(port, process, time.perf_counter() - started)
         finally:
-            with suppress(psutil.NoSuchProcess):
-                process.terminate()
-            process.wait()
+            _stop(process)
 
 
 @contextmanager
@@ -128,6 +136,16 @@ def tamiz(workers: int = 2) -> Iterator[Server]:
     command = [sys.executable, "-m", "tamiz", "serve", f"--port={port}", f"--workers={workers}"]
     with running(command, port, "/readyz") as server:
         yield server
+
+
+def _stop(process: psutil.Process) -> None:
+    """Ask first, then insist: MLServer hangs if it is stopped with requests in hand."""
+    with suppress(psutil.NoSuchProcess):
+        family = [process, *process.children(recursive=True)]
+        process.terminate()
+        for survivor in psutil.wait_procs(family, timeout=10)[1]:
+            with suppress(psutil.NoSuchProcess):
+                survivor.kill()
 
 
 def _is_ready(port: int, path: str) -> bool:

@@ -2,10 +2,12 @@
 
     python benchmarks/http_speed.py ../shared/corpora --seconds 10 --mlserver /tmp/mlserver
 
-MLServer needs an environment of its own, with the same version of scikit-learn as this one:
+MLServer needs an environment of its own, with the same version of scikit-learn as this one.
+Its workers don't start under a newer uvloop.
 
     python -m venv /tmp/mlserver
-    /tmp/mlserver/bin/pip install mlserver mlserver-sklearn "$(pip freeze | grep ^scikit-learn)"
+    /tmp/mlserver/bin/pip install mlserver mlserver-sklearn "uvloop<0.22" \\
+        "$(pip freeze | grep ^scikit-learn)"
 """
 
 import tempfile

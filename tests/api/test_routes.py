@@ -82,6 +82,14 @@ def test_bad_items_fail_in_their_places(client, scorer):
     assert answer["models"] == scorer.tweet_versions
 
 
+def test_a_long_batch_keeps_its_order(client):
+    tweets = [{"id": n, "text": None if n % 1023 == 1 else KIND} for n in range(2100)]
+    results = post(client, "/v1/tweets/batch", {"tweets": tweets}).json["results"]
+    assert [result["id"] for result in results] == list(range(2100))
+    paths = [path for result in results for path in result.get("error", {}).get("errors", ())]
+    assert paths == ["tweets[1].text", "tweets[1024].text", "tweets[2047].text"]
+
+
 @pytest.mark.parametrize("things", ["tweets", "authors"])
 def test_an_empty_batch_has_no_results(client, things):
     assert post(client, f"/v1/{things}/batch", {things: []}).json["results"] == []

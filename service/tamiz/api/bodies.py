@@ -1,6 +1,7 @@
 """JSON in and out."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, NoReturn
 from wsgiref.types import WSGIEnvironment
 
@@ -45,12 +46,20 @@ def parse_json(body: bytes) -> Any:
 
 
 def json_response(value: Any, status: int = 200) -> Response:
+    return _JsonResponse(_dump(value), status, content_type="application/json")
+
+
+def json_array(pieces: Iterable[list[Any]]) -> orjson.Fragment:
+    """Join lists, none empty. Only one at a time is held as objects, which take far more room."""
+    return orjson.Fragment(b"[%s]" % b",".join(_dump(piece)[1:-1] for piece in pieces))
+
+
+def _dump(value: Any) -> bytes:
     try:
-        body = orjson.dumps(value)
+        return orjson.dumps(value)
     except orjson.JSONEncodeError:
         # What a client sent is coming back, and holds a lone surrogate or a huge integer.
-        body = json.dumps(value, separators=(",", ":")).encode()
-    return _JsonResponse(body, status, content_type="application/json")
+        return json.dumps(value, separators=(",", ":")).encode()
 
 
 def _invalid(reason: str) -> Refusal:

@@ -6,10 +6,12 @@ from flask import Blueprint, Response, request
 from marshmallow import ValidationError
 
 from tamiz.api import metrics, schemas
-from tamiz.api.bodies import json_response, parse_json
+from tamiz.api.bodies import json_array, json_response, parse_json
 from tamiz.api.errors import Refusal
 from tamiz.api.state import current_scorer
 from tamiz.scoring import Scorer
+
+_PIECE_TWEETS = 1024
 
 blueprint = Blueprint("v1", __name__, url_prefix="/v1")
 
@@ -28,15 +30,8 @@ def score_tweets() -> Response:
     scorer = current_scorer()
     body = schemas.TWEET_BATCH.load(_read_json())
     schemas.check_count(len(body["tweets"]), "tweets")
-    tweets, failures = [], {}
-    for index, item in enumerate(body["tweets"]):
-        try:
-            tweets.append(schemas.load_tweet(item))
-        except ValidationError as error:
-            failures[index] = _failure(item, error, f"tweets[{index}]")
-    results = _score(scorer, tweets, body.get("language"), bool(body.get("explain")))
-    for index, failure in failures.items():
-        results.insert(index, failure)
+    starts = range(0, len(body["tweets"]), _PIECE_TWEETS)
+    results = json_array(_score_piece(scorer, body, start) for start in starts)
     return json_response({"results": results, "models": scorer.tweet_versions})
 
 
@@ -73,6 +68,19 @@ def _read_json() -> Any:
     if not is_json or environ.get("HTTP_CONTENT_ENCODING", "identity") != "identity":
         raise Refusal.from_status(415)
     return parse_json(request.get_data())
+
+
+def _score_piece(scorer: Scorer, batch: dict[str, Any], start: int) -> list[dict[str, Any]]:
+    tweets, failures = [], {}
+    for index, item in enumerate(batch["tweets"][start : start + _PIECE_TWEETS], start):
+        try:
+            tweets.append(schemas.load_tweet(item))
+        except ValidationError as error:
+            failures[index] = _failure(item, error, f"tweets[{index}]")
+    results = _score(scorer, tweets, batch.get("language"), bool(batch.get("explain")))
+    for index, failure in failures.items():
+        results.insert(index - start, failure)
+    return results
 
 
 def _score(
