@@ -32,6 +32,11 @@ def test_one_column_keeps_unquoted_commas(read):
     assert brief(rows) == [(2, "hola, texto"), (3, "a;\nb"), (5, "adiós, y ya")]
 
 
+@pytest.mark.parametrize("header", ["Texto\nhola", "Texto del tuit;Fecha de alta\nhola;ayer"])
+def test_a_title_that_could_be_a_header(read, header):
+    assert brief(read("a.csv", f"Tweets\n{header}\n")) == [(3, "hola")]
+
+
 def test_spaces_after_delimiters(read):
     assert brief(read("a.csv", 'id, text\n1, "sí, claro"\n')) == [(2, "sí, claro")]
 
@@ -41,6 +46,7 @@ def test_spaces_after_delimiters(read):
     [
         ("id,text,tweet\n1,a,b\n", "'id', 'text', 'tweet'"),
         ("n;cosa\n1;hola\n2;mensaje\n", "'n', 'cosa'"),
+        ("Tweets\nn;cosa\n1;hola\n", "'n', 'cosa'"),
         ("text,text\na,b\n", "Several fields"),
     ],
 )
@@ -57,6 +63,7 @@ def test_an_unnamed_table_is_not_taken_for_plain_text(read):
 def test_plain_text_with_commas_is_not_taken_for_a_table(read):
     rows = read("a.txt", "hola, mensaje\nbien, y tú\nya, claro\n")
     assert [row.text for row in rows] == ["hola, mensaje", "bien, y tú", "ya, claro"]
+    assert len(read("a.txt", "uno\njaja,mensaje\ndos, tres, ya\ny, otro, más\n")) == 4
 
 
 def test_chosen_fields_match_in_any_case(read):

@@ -35,8 +35,8 @@ def read_rows(
         if not data_files:
             data_files, label_files = label_files, []
         if named.sources or (len(label_files) == len(data_files) == 1):
-            rows = (row for source in data_files for row in _rows(source, options))
-            yield from _with_labels(rows, (named.sources or label_files)[0], options)
+            all_rows = (row for source in data_files for row in _rows(source, options))
+            yield from _with_labels(all_rows, (named.sources or label_files)[0], options)
             return
         folders: dict[PurePath, _LabelFiles] = {}
         for source in data_files:

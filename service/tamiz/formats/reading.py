@@ -1,4 +1,4 @@
-"""Tells each file's format from its content, and cuts the file into blocks."""
+"""Cuts a file of any format into blocks."""
 
 import io
 import re
@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from tamiz.errors import InputError
 from tamiz.formats import archive, fields, jsons
+from tamiz.formats.detection import format_of
 from tamiz.formats.lines import OVERSIZE, UNDECODABLE, Failure, is_undecodable, split_lines
 from tamiz.formats.pan import PanAuthor
 from tamiz.formats.records import NO_TEXT_FIELD, Block, layout_of
@@ -18,19 +19,6 @@ from tamiz.formats.sources import HEAD_BYTES, Source, is_archive_tweets, reason_
 from tamiz.formats.tables import find_table, split_table
 
 _RECORDS_CHECKED = 200
-_LINE_SUFFIXES = (".jsonl", ".ndjson")
-_JSON_SUFFIXES = (*_LINE_SUFFIXES, ".json", ".js")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
-_JSON_START = re.compile(r'\{\s*(?:"[^"\n]*"\s*:|\})|\[\s*(?:\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*$)')
-_SPREAD_VALUE = re.compile(r"^\[|[{\[,]$")
-_XML_START = re.compile(r"<(?:\?xml|!DOCTYPE|author\b)", re.I)
-_PIPED_OR_PACKED = {
-    b"PK\x03\x04": "A zip must be given by its own path",
-    b"\xd0\xcf\x11\xe0": "This is a workbook. Save it as CSV UTF-8",
-    b"BZh91AY": "This is a bzip2 file. Unpack it first",
-    b"\xfd7zXZ": "This is an xz file. Unpack it first",
-    b"\x28\xb5\x2f\xfd": "This is a Zstandard file. Unpack it first",
-}
 _READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
 
@@ -74,13 +62,11 @@ def check_fields(block: Block) -> list[Row]:
 def _blocks(
     source: Source, head: bytes, stream: IO[bytes], options: ReadOptions
 ) -> Iterator[Block]:
-    for magic, advice in _PIPED_OR_PACKED.items():
-        if head.startswith(magic):
-            raise InputError(f"{advice}.")
     # The last character of a full head may be cut in two.
-    text = _decode(io.BytesIO(head), options).read(len(head) // 4 - 4 if _is_full(head) else -1)
-    kind = options.input_format or _detect(source, head, text, options)
-    block = Block(source.name, Failure(1, OVERSIZE), options)
+    most_chars = HEAD_BYTES // 4 - 4 if len(head) == HEAD_BYTES else -1
+    text = _decode(io.BytesIO(head), options).read(most_chars)
+    kind = format_of(source.path.suffix.lower(), head, text, options)
+    block = Block(source.name, [], options)
     if kind == "parquet":
         yield from _parquet_blocks(source, stream, block)
         return
@@ -113,42 +99,11 @@ def _blocks(
         yield from (replace(block, records=piece) for piece in pieces)
 
 
-def _is_full(head: bytes) -> bool:
-    return len(head) == HEAD_BYTES
-
-
 def _decode(stream: IO[bytes], options: ReadOptions, newline: str | None = None) -> IO[str]:
     encoding = options.encoding or "utf-8"
     if fields.fold(encoding) == "utf8":
         encoding = "utf-8-sig"
     return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline=newline)
-
-
-def _detect(source: Source, head: bytes, text: str, options: ReadOptions) -> str:
-    suffix = source.path.suffix.lower()
-    start = text.lstrip()
-    if (head.startswith(b"PAR1") and is_undecodable(text)) or suffix in (".parquet", ".pq"):
-        return "parquet"
-    if suffix == ".xml" or _XML_START.match(start):
-        return "pan"
-    if jsons.ASSIGNMENT.match(start):
-        return "json"
-    lines = [line.rstrip() for line in start.split("\n", 20)[:20] if line.strip()]
-    objects = sum(map(_is_one_object, lines))
-    if suffix in _JSON_SUFFIXES or _JSON_START.match(start) or objects > len(lines) // 3:
-        # Whatever it is called, a file is read by lines unless a value spans several.
-        is_spread = objects < 2 and ("[" in lines or any(map(_SPREAD_VALUE.search, lines[:1])))
-        return "jsonl" if not is_spread and (objects or suffix in _LINE_SUFFIXES) else "json"
-    if suffix in _TABLE_SUFFIXES or options.text_field is not None:
-        return "csv"
-    table = find_table(text, options)
-    has_one_column = suffix != ".txt" and table.lines_above == 1 and len(table.columns) == 1
-    is_table = table.is_evident or (has_one_column and fields.is_usual(table.columns[0]))
-    return "csv" if is_table else "text"
-
-
-def _is_one_object(line: str) -> bool:
-    return line[0] + line[-1] == "{}" and isinstance(jsons.parse(line), dict)
 
 
 def _parquet_blocks(source: Source, stream: IO[bytes], block: Block) -> Iterator[Block]:
@@ -170,7 +125,7 @@ def _pan_block(source: Source, stream: IO[bytes], block: Block) -> Block:
         readable = io.TextIOWrapper(stream, block.options.encoding)
     content = readable.read(MAX_RECORD_CHARS + 1)
     if len(content) > MAX_RECORD_CHARS:
-        return block
+        return replace(block, records=Failure(1, OVERSIZE))
     # The fields of PAN's files are fixed, whatever was chosen for other files of the job.
     options = ReadOptions(author=block.options.author, language_field=block.options.language_field)
     return replace(block, records=PanAuthor(name, content), options=options)

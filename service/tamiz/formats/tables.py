@@ -17,7 +17,8 @@ from tamiz.formats.rows import BLOCK_CHARS, BLOCK_ROWS, MAX_RECORD_CHARS, Proble
 _DELIMITERS = ",;\t|"
 #: For a table of one column, whose commas a spreadsheet may have left unquoted.
 _NO_DELIMITER = "\x1f"
-_ROWS_SEARCHED = 50
+_SAMPLE_ROWS = 50
+_MOST_TITLE_ROWS = 12
 _NAME = re.compile(r"(?:[^\W\d][\w.-]{0,30}(?: \w{1,15})?)?")
 _BAD_QUOTES = Problem("invalid_csv", "A quote is not closed, or text follows a closing quote.")
 
@@ -42,7 +43,7 @@ def find_table(head: str, options: ReadOptions) -> Table:
     samples = {delimiter: _sample(head, delimiter) for delimiter in _DELIMITERS}
     if not options.no_header:
         headers = (_header(rows, delimiter, options) for delimiter, rows in samples.items())
-        found = [table for table in (*headers, _lone_header(head, options)) if table]
+        found = [table for table in (*headers, _lone_header(head, samples, options)) if table]
         if found:
             return max(found, key=lambda t: (t.is_evident, -t.lines_above, len(t.columns)))
 
@@ -69,12 +70,12 @@ def _sample(head: str, delimiter: str) -> Sample:
     """Return the first rows that are not empty, each with its last line."""
     reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter)
     rows = ((reader.line_num, cells) for cells in reader if "".join(cells).strip())
-    return list(islice(rows, _ROWS_SEARCHED))
+    return list(islice(rows, _SAMPLE_ROWS))
 
 
 def _header(rows: Sample, delimiter: str, options: ReadOptions) -> Table | None:
     best, most_usual, widest_above = None, -1, 0
-    for index, (line, cells) in enumerate(rows):
+    for index, (line, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
         names = tuple(cell.strip().strip('"') for cell in cells)
         filled = sum(map(bool, names))
         below = [len(cells) for _, cells in rows[index + 1 :]]
@@ -90,20 +91,27 @@ def _header(rows: Sample, delimiter: str, options: ReadOptions) -> Table | None:
             and 2 * sum(width > 1 for width in below) >= len(below)
         ):
             spaced = all(cell.startswith(" ") for cell in cells[1:])
-            is_evident = (
-                usual > 1 or options.text_field is not None or all(map(_NAME.fullmatch, cells))
-            )
+            is_regular = 2 * below.count(len(names)) >= len(below)
+            is_evident = usual > 1 or (is_regular and all(map(_NAME.fullmatch, cells)))
             best, most_usual = Table(delimiter, names, line, spaced, is_evident), usual
         widest_above = max(widest_above, filled)
     return best
 
 
-def _lone_header(head: str, options: ReadOptions) -> Table | None:
-    for line, cells in _sample(head, _NO_DELIMITER)[:5]:
-        name = cells[0].strip()
-        if set(name).isdisjoint(_DELIMITERS) and fields.text_candidates([name], options.text_field):
-            return Table(_NO_DELIMITER, (name,), line)
-    return None
+def _lone_header(head: str, samples: dict[str, Sample], options: ReadOptions) -> Table | None:
+    """Find the header of a table with one column, which a title such as "Tweets" is not."""
+    lines = {cells[0].strip(): line for line, cells in _sample(head, _NO_DELIMITER)[2::-1]}
+    alone = [name for name in lines if set(name).isdisjoint(_DELIMITERS)]
+    found = fields.text_candidates(alone, options.text_field)
+    if not found:
+        return None
+    name = min(found, key=lines.__getitem__)
+    for rows in samples.values():
+        below = [cells for line, cells in rows if line > lines[name]]
+        is_wider = len(below) > 1 and all(len(cells) == len(below[0]) > 1 for cells in below)
+        if is_wider and not below[0][1].startswith(" "):
+            return None
+    return Table(_NO_DELIMITER, (name,), lines[name])
 
 
 def _usual_width(rows: Sample) -> int:
