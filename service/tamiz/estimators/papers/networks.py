@@ -190,11 +190,12 @@ def restore(shape: dict[str, Any], weights: Weights) -> Network:
     with torch.random.fork_rng(devices=[]):
         network = Network(**shape)
     network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
-    return network.double()
+    network.double()
+    return network
 
 
 def probabilities(network: Network, inputs: Inputs) -> Floats:
-    return _logits(network, inputs, np.arange(len(inputs.texts))).softmax(dim=1).numpy()
+    return np.asarray(_logits(network, inputs, np.arange(len(inputs.texts))).softmax(dim=1).numpy())
 
 
 def _logits(network: Network, inputs: Inputs, rows: Indices) -> Tensor:

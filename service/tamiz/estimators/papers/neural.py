@@ -84,7 +84,7 @@ class NeuralClassifier(Classifier):
             learning_rate=self.learning_rate,
             seed=self.seed,
         )
-        vars(self).pop("_network", None)
+        self.__dict__.pop("_network", None)
         return self
 
     def predict_proba(self, X: Sequence[str]) -> Floats:

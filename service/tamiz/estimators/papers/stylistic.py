@@ -60,7 +60,7 @@ FEATURES = (
     *_EMOJI_COUNTS,
     *(f"emoji {group}" for group in _EMOJI_GROUPS),
 )
-_STATISTICS = {"mean": np.mean, "std": np.std, "min": np.min, "max": np.max}
+_STATISTICS = ("mean", "std", "min", "max")
 # A flag is two regional indicators. A joined sequence, such as a family, counts as its first emoji.
 _EMOJI = re.compile(r"[\U0001F1E6-\U0001F1FF]{2}|(?<!\u200d)[^\x00-\xff]")
 
@@ -79,7 +79,7 @@ class StylisticStatistics(TaggerTransformer):
         documents = (self.tweet_features(text.split("\n")) for text in X)
         return np.array(
             [
-                np.concatenate([statistic(tweets, axis=0) for statistic in _STATISTICS.values()])
+                np.concatenate([getattr(tweets, statistic)(axis=0) for statistic in _STATISTICS])
                 for tweets in documents
             ]
         )
