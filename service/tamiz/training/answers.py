@@ -22,12 +22,16 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Answers:
-    """For each example: the label given or ``ABSTAINED``, and each label's score or NaN."""
+    """For each example: the label given or ``ABSTAINED``, and each label's score or NaN.
+
+    An author's ``evidence`` is a list of indexes into the timeline.
+    """
 
     predicted: Codes
     scores: Floats
     reasons: NDArray[np.object_]
     languages: NDArray[np.object_]
+    evidence: NDArray[np.object_]
 
     @classmethod
     def join(cls, parts: Sequence["Answers"]) -> "Answers":
@@ -66,17 +70,18 @@ def answer(
     places = {label: place for place, label in enumerate(labels)}
     predicted = np.full(len(examples), ABSTAINED)
     scores = np.full((len(examples), len(labels)), np.nan)
-    reasons, languages = np.empty((2, len(examples)), object)
+    reasons, languages, evidence = np.empty((3, len(examples)), object)
     for i, result in enumerate(_results(scorer, name, examples)):
         given = result[name] if name in result else result[LOCATION][name]
         languages[i], reasons[i] = result["language"], given.get("reason")
+        evidence[i] = [item["index"] for item in given.get("evidence", ())]
         if manifest.binary and given["score"] is not None:
             scores[i] = 1 - given["score"], given["score"]
             predicted[i] = ABSTAINED if given["flagged"] is None else given["flagged"]
         elif given.get("scores"):
             scores[i] = [given["scores"].get(label, 0.0) for label in labels]
             predicted[i] = places.get(given["label"], ABSTAINED)
-    return Answers(predicted, scores, reasons, languages)
+    return Answers(predicted, scores, reasons, languages, evidence)
 
 
 def _results(scorer: Scorer, name: str, examples: Examples) -> Any:

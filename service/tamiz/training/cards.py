@@ -3,7 +3,7 @@
 import json
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from tamiz.manifest import Manifest
 from tamiz.model import Model
 from tamiz.training.figures import TITLES
 from tamiz.training.metrics import Figure
+from tamiz.training.shipped import markdown
 from tamiz.training.summary import Rows
 
 CARD = "README.md"
@@ -104,8 +105,7 @@ def figure_rows(manifest: Manifest) -> Rows:
 
 
 def _table(rows: Rows) -> str:
-    lines: Iterable[list[str]] = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
-    return "\n".join(f"| {' | '.join(map(_escaped, line))} |" for line in lines)
+    return markdown.table(rows[0], ([*map(_escaped, row)] for row in rows[1:]))
 
 
 def _escaped(text: str) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tamiz.errors import InputError
+from tamiz.formats.fields import list_names
 from tamiz.training.labels import unify
 from tamiz.training.tables import Table
 
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 # With this many authors and tweets from each, labels that never vary by tweet are the authors'.
 _ENOUGH_AUTHORS, _ENOUGH_TWEETS = 10, 3
+_LABELS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -72,11 +74,13 @@ class Examples:
         if field is None:
             return None
         values = self.table.fields[field]
-        return number((values[row] or "").strip() or row for row in self.rows)
+        return number((values[row] or "").strip().casefold() or row for row in self.rows)
 
     def describe(self) -> str:
-        counts = ", ".join(f"{label}: {n:,}" for label, n in sorted(Counter(self.labels).items()))
-        return f"{len(self):,} {self.unit}s ({counts})"
+        counts = Counter(self.labels)
+        shown = [f"{list_names([label])}: {n:,}" for label, n in counts.most_common(_LABELS_SHOWN)]
+        more = ", ..." if len(counts) > len(shown) else ""
+        return f"{len(self):,} {self.unit}s ({', '.join(shown)}{more})"
 
 
 def number(values: Iterable[Any]) -> NDArray[np.int64]:

@@ -57,6 +57,11 @@ def train(
     logger.info(f"Fitting on all {len(examples):,} {examples.unit}s")
     model = job.fit(np.ones(len(examples), bool))
     if not trials:
+        if folds:
+            logger.warning(
+                "No split leaves enough of every label to train on: there are too few different "
+                "texts or groups. The model has no held-out figures, and is not calibrated."
+            )
         return revised(model, data=[source(examples)])
     calibrated = is_own or manifest.recipe.startswith("ensemble")
     return job.conclude(model, trials, calibrated)
@@ -128,11 +133,6 @@ class _Job:
                 continue
             scores = raw_scores(model, self.examples.select(test).samples)
             trials.append(Trial(model, test, scores))
-        if folds and not trials:
-            logger.warning(
-                "No split leaves enough of every label to train on: there are too few different "
-                "texts or groups. The model has no held-out figures, and is not calibrated."
-            )
         return trials
 
     def _knows_labels(self, kept: splits.Mask) -> bool:

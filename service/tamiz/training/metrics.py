@@ -6,6 +6,7 @@ lowers accuracy and its true class's recall, but it flags no one, so it is no fa
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -113,11 +114,8 @@ def _resample(marks: Any, groups: ArrayLike | None, seed: int) -> Floats:
     signatures = marks.astype(np.int64) @ random.integers(1 << 62, size=marks.shape[1])
     _, firsts, sizes = np.unique(signatures, return_index=True, return_counts=True)
     kinds = marks[firsts].T
-    draws = [
-        sizes,
-        *(random.multinomial(sizes.sum(), sizes / sizes.sum()) for _ in range(RESAMPLES)),
-    ]
-    return np.array([kinds @ drawn for drawn in draws])
+    draws = (random.multinomial(sizes.sum(), sizes / sizes.sum()) for _ in range(RESAMPLES))
+    return np.array([kinds @ drawn for drawn in chain([sizes], draws)])
 
 
 def _ratio(part: Floats, whole: NDArray[Any]) -> Floats:

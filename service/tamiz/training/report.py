@@ -96,13 +96,14 @@ def worst_mistakes(comparison: Comparison, outcome: Outcome) -> list[Mistake]:
     mistakes = []
     for i in sorted(worst.tolist(), key=truth.__getitem__):
         texts = [examples.samples[i]] if examples.unit == "tweet" else examples.samples[i]
+        shown = ([texts[index] for index in given.evidence[i]] or texts)[:_TWEETS_SHOWN]
         mistakes.append(
             Mistake(
                 truth=comparison.labels[truth[i]],
                 given=comparison.labels[given.predicted[i]],
                 score=scores[i],
-                texts=[_shortened(text) for text in texts[:_TWEETS_SHOWN]],
-                more=max(len(texts) - _TWEETS_SHOWN, 0),
+                texts=[_shortened(text) for text in shown],
+                more=len(texts) - len(shown),
                 place=examples.table.place(examples.rows[i], whole_path=False),
             )
         )
