@@ -105,7 +105,7 @@ def table(rows: list[Row]) -> str:
     for row in rows:
         tweets = f"{row.tweets_per_core_second:,.0f}" if row.tweets_per_core_second else ""
         lines.append(
-            f"| {row.server} | {row.work} | {row.requests_per_second:,.0f} | {tweets} "
+            f"| {row.server} | {row.work} | {row.requests_per_second:,.1f} | {tweets} "
             f"| {row.p50_ms:.1f} | {row.p99_ms:.1f} | {row.start_seconds:.1f} | {row.pss_mb:.0f} |"
         )
     return "\n".join(lines)

@@ -23,11 +23,12 @@ def read_answer(connection):
     [
         (b"hello\r\n\r\n", 400),
         (HEAD + b"Content-Length: -1\r\n\r\n", 400),
+        (HEAD + b"Content-Length: %s\r\n\r\n" % (b"9" * 5000), 400),
         (HEAD + b"Transfer-Encoding: chunked\r\n\r\nxyz\r\n", 400),
         (b"GET /%s HTTP/1.1\r\nHost: t\r\n\r\n" % (b"a" * 9000), 414),
         (HEAD + b"Cookie: %s\r\n\r\n" % (b"a" * 9000), 431),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_malformed_http_gets_a_json_error(server, request_bytes, status):
     with server.connect() as connection:
@@ -41,6 +42,12 @@ def test_pipelined_requests_are_all_answered(server):
     with server.connect() as connection:
         connection.sendall(PROBE * 2 + PROBE.replace(b"Host", b"Connection: close\r\nHost"))
         assert connection.makefile("rb").read().count(b"200 OK") == 3
+
+
+def test_an_http_1_0_client_is_not_left_waiting(server):
+    with server.connect() as connection:
+        connection.sendall(b"GET /livez HTTP/1.0\r\nConnection: keep-alive\r\n\r\n")
+        assert b"Connection: close" in connection.makefile("rb").read()
 
 
 def test_stalled_and_trickling_clients_hold_up_nobody_and_are_dropped(start_server):

@@ -13,7 +13,7 @@ from typing import Any
 import orjson
 from gunicorn.asgi.protocol import ASGIProtocol
 
-from tamiz.api import metrics
+from tamiz.api import logs, metrics
 from tamiz.api.errors import Refusal
 from tamiz.api.server.wsgi import Message, Receive, Send
 
@@ -53,9 +53,14 @@ class Connection(ASGIProtocol):
     def data_received(self, data: bytes) -> None:
         if self._phase is _Phase.IDLE:
             self._enter(_Phase.READING)
-        elif self._phase is _Phase.READING:
-            self._since = min(self._since + len(data) / MIN_BYTES_PER_SECOND, monotonic())
-        super().data_received(data)
+        elif self._since < (now := monotonic()):
+            self._since = min(self._since + len(data) / MIN_BYTES_PER_SECOND, now)
+        try:
+            super().data_received(data)
+        except ValueError:
+            # Gunicorn's parser lets this out, for a length of more digits than ``int`` takes.
+            self._send_error_response(400, "")
+            self._close()
 
     def drop_if_late(self) -> None:
         waited = monotonic() - self._since
@@ -95,7 +100,8 @@ class Connection(ASGIProtocol):
             nonlocal last
             if "headers" in message:
                 last = _CLOSE in message["headers"]
-                if self.worker.draining and not last:
+                # Gunicorn would keep an HTTP/1.0 connection open without telling the client.
+                if not last and (self.worker.draining or scope["http_version"] == "1.0"):
                     message["headers"].append(_CLOSE)
                     last = True
             elif body := message.get("body"):
@@ -118,6 +124,8 @@ class Connection(ASGIProtocol):
             return
         refusal = Refusal.from_status(status)
         metrics.count_error(metrics.UNMATCHED, refusal.code)
+        if self.worker.app.options.access_log:
+            logs.log("info", "unreadable request", status=status, code=refusal.code)
         body = orjson.dumps(refusal.to_dict())
         head = (
             f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nContent-Type: application/json\r\n"
