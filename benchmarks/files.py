@@ -29,7 +29,7 @@ from tamiz.cpus import available_cpus
 from tamiz.formats.parquet import json_lines_to_parquet
 
 LARGE = 1_000_000
-USUAL = 50_000
+USUAL = 20_000
 TWEETS_AN_AUTHOR = 200
 FIRST_ID = 1_350_000_000_000_000_000
 SPARK_JOB = Path(__file__).parents[1] / "deploy" / "spark" / "job.py"
