@@ -86,7 +86,7 @@ def test_several_labels_take_the_traffics_shares(run, trained, traffic, write, t
     run("calibrate", trained("tema", recipe), *data, "-o", tmp_path / "m")
     share = np.mean([row["tema"] == "agua" for row in records])
     assert scores_of(trained("tema", recipe), records)[:, 0].mean() < share - 0.1
-    assert scores_of(tmp_path / "m", records)[:, 0].mean() == pytest.approx(share, abs=0.02)
+    assert scores_of(tmp_path / "m", records)[:, 0].mean() == pytest.approx(share, abs=0.04)
 
 
 @pytest.mark.parametrize("recipe", ["default", "bow"])

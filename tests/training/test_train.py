@@ -131,7 +131,7 @@ def test_a_location_model_keeps_what_it_knows_of_regions_that_the_data_lack(
     regions = {"agua": "Norte", "parques": "Centro", "transporte": "Occidente"}
     data = write([author | {"location": regions[author["tema"]]} for author in authors[:30]])
     run("train", data, "--target", "location", "--folds", 1, "-o", tmp_path / "m")
-    tweets = ["Vivo en Mérida, Yucatán", "Aquí en Mérida hace mucho calor", "Soy yucateca"]
+    tweets = ["Vivo en Villahermosa, Tabasco", "Soy tabasqueña"]
     profile = serving(tmp_path / "m").profile_author(tweets)
     assert profile["location"]["region"]["label"] == "southeast"
 
@@ -169,7 +169,7 @@ def test_unreadable_rows_are_skipped_and_counted(run, rows, tmp_path):
         *("train", "-", "--target", "queja", "--folds", 0, "-o", tmp_path / "m"),
         input="\n".join(lines),
     )
-    assert "Skipped 1 unreadable" in result.stderr
+    assert "Skipped 1 of 204 rows as unreadable" in result.stderr
     assert "line 4" in result.stderr
 
 

@@ -181,8 +181,8 @@ def _warn(
     own = np.any([answers.read_by(model) for model in rival.models], axis=0)
     if others := int((~own & (answers.predicted != ABSTAINED)).sum()):
         logger.warning(
-            f"{others:,} {units} are not in the language of {rival.title}: as in service, "
-            f"the shipped {name!r} answers them."
+            f"As in service, the shipped {name!r} answers {others:,} of {len(own):,} {units}, "
+            f"which are not in the language of {rival.title}."
         )
     if name in thresholds:
         logger.warning(f"TAMIZ_THRESHOLDS sets the threshold of {name!r} to {thresholds[name]:g}.")

@@ -154,9 +154,12 @@ def _keep(examples: Examples, labels: set[str]) -> Examples:
     if all(kept):
         return examples
     rare = list_names(sorted(set(examples.labels) - labels))
-    what = f"{kept.count(False):,} {examples.unit}s whose labels have under {MIN_EACH_LABEL} each"
+    share = f"{kept.count(False):,} of {len(kept):,} {examples.unit}s"
+    what = f"{share}, whose labels have under {MIN_EACH_LABEL} examples each"
     if kept.count(False) > _MOST_LEFT_OUT * len(kept):
-        raise InputError(f"{examples.target!r} is no usable target: it has {what}: {rare}.")
+        raise InputError(
+            f"{examples.target!r} is no usable target. It would leave out {what}: {rare}."
+        )
     first = examples.table.place(examples.rows[kept.index(False)])
     logger.warning(f"Skipped {what}: {rare}. The first is at {first}.")
     return examples.select(kept)

@@ -92,9 +92,11 @@ def worst_mistakes(comparison: Comparison, outcome: Outcome) -> list[Mistake]:
     for label in np.unique(truth[wrong]):
         ranks[truth[wrong] == label] = np.arange((truth[wrong] == label).sum())
     worst = wrong[np.sort(ranks.argsort(kind="stable")[:WORST])]
-    scores = given.positive_scores if outcome.figures["thresholds"] else given.given_scores
+    scores = given.given_scores
+    if outcome.figures["thresholds"]:
+        scores, worst = given.positive_scores, worst[truth[worst].argsort(kind="stable")]
     mistakes = []
-    for i in sorted(worst.tolist(), key=truth.__getitem__):
+    for i in worst.tolist():
         texts = [examples.samples[i]] if examples.unit == "tweet" else examples.samples[i]
         shown = ([texts[index] for index in given.evidence[i]] or texts)[:_TWEETS_SHOWN]
         mistakes.append(

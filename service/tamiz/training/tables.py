@@ -103,4 +103,5 @@ def _check(table: Table, seen: Iterable[str], first_error: str) -> None:
                 "If the labels are in a file of their own, name it with --labels."
             )
     if table.unreadable:
-        logger.warning(f"Skipped {table.unreadable:,} unreadable rows. The first is {first_error}")
+        share = f"{table.unreadable:,} of {table.unreadable + len(table.texts):,}"
+        logger.warning(f"Skipped {share} rows as unreadable. The first is {first_error}")
