@@ -45,3 +45,23 @@ def test_evidence_names_the_tweet_and_its_term(scorer):
         {"index": 13, "term": "monterrey", "id": "a"},
         {"index": 12, "term": "tampico"},
     ]
+
+
+def timeline(openings, subjects):
+    return [f"{opening} {subject}" for opening in openings for subject in subjects]
+
+
+def test_a_long_timeline_about_football_does_not_make_an_athlete(scorer):
+    openings = ["Qué", "Vaya", "Otro", "Increíble", "No hubo", "Esperaba más", "Tremendo", "Ni un"]
+    subjects = ["golazo", "partido", "penal", "árbitro", "torneo", "delantero", "empate", "estadio"]
+    assert answer(scorer, "occupation", timeline(openings, subjects))["label"] is None
+
+
+def test_a_long_timeline_in_a_trades_words_gets_its_label_unless_the_author_says_otherwise(scorer):
+    openings = ["Nuevos datos sobre", "Una revisión de", "Dudas frecuentes de", "Qué sabemos de"]
+    openings += ["Guía breve de", "Mitos sobre", "Cinco claves de", "Lo último en"]
+    subjects = ["hipertensión", "antibióticos", "lactancia", "cáncer", "vacunas", "insulina"]
+    tweets = timeline(openings, subjects)
+    assert answer(scorer, "occupation", tweets)["label"] == "health"
+    assert answer(scorer, "occupation", tweets[:3] + FILLER)["label"] is None
+    assert answer(scorer, "occupation", [*tweets, "Soy periodista"])["label"] == "social"

@@ -29,6 +29,7 @@ def points(trait, *tweets):
         ("De Nuevo León a León", ["nuevo leon", "leon"]),
         ("MÉRIDA, merida y Méridaaaa", ["merida"] * 3),
         ("#SanLuisPotosí y #nuevoleon", ["san luis potosi", "nuevoleon"]),
+        ("Soy del Estado de México", ["estado de mexico"]),
         ("Cd. Juárez", ["cd juarez"]),
         ("Algo nuevo. León", ["leon"]),
         ("La Virgen de Guadalupe", []),

@@ -77,7 +77,7 @@ class TimelineClassifier(AuthorClassifier):
         model = self._separate(keys, pairs, used, codes, label_count)
         if model is None:
             return None, []
-        trials = []
+        trials: list[HeldOut] = []
         folds = np.empty(len(X), int)
         shuffled = np.random.default_rng(self.seed).permutation(len(X))
         folds[shuffled[codes[shuffled].argsort(kind="stable")]] = np.arange(len(X)) % FOLDS
@@ -169,7 +169,7 @@ class TimelineClassifier(AuthorClassifier):
         limits = [(-5.0, 5.0), (0.0, 2.0)] + [(-np.inf, np.inf)] * len(model.bias)
         values = fit_softmax(log_odds, truth, start, limits, pull=0.5)
         whole = np.array([trial.tweet_count == len(X[trial.author].texts) for trial in trials])
-        right = nearness.max(axis=1)[whole & (nearness.argmax(axis=1) == truth)]
+        right = (nearness * sizes**0.5).max(axis=1)[whole & (nearness.argmax(axis=1) == truth)]
         return replace(
             model,
             sharpness=float(np.exp(values[0])),

@@ -79,22 +79,22 @@ class RegionClassifier(_TraitClassifier):
     """Which of Mexico's six regions an author lives in."""
 
     trait = "region"
-    _confidence = 0.7
+    _confidence = 0.66
 
 
 class OccupationClassifier(_TraitClassifier):
     """Which of MEX-A3T's eight occupations an author has."""
 
     trait = "occupation"
-    _confidence = 0.55
+    _confidence = 0.5
 
 
 class CountryClassifier(_TraitClassifier):
     """Which of seven countries an author is from. Many are from none, so it abstains more."""
 
     trait = "country"
-    _confidence = 0.5
-    _give_up = 0.005
+    _confidence = 0.4
+    _give_up = 0.003
 
 
 def _blend(

@@ -16,7 +16,7 @@ from tamiz.predictors.clues import RULE, SENSE, TALLY, Clues
 from tamiz.predictors.phrases import PhraseBook, prefix_keys
 from tamiz.text import builtin_lexicon, tokenise
 
-_TALLY_DEFAULTS = {"per_tweet": 0.0, "power": 1.0, "cap": np.inf, "repeats": 1.0}
+_TALLY_DEFAULTS = {"per_tweet": 0.0, "power": 1.0, "cap": np.inf, "repeats": 1.0, "full_at": 1}
 # The labels' usual shares only break ties: no label is given because it is common.
 _PRIOR_WEIGHT = 0.1
 
@@ -38,7 +38,9 @@ def compile_knowledge(trait: str, terms: Iterable[Term]) -> Knowledge:
     kinds = sorted({term.kind for term in terms})
 
     listings = [(term.phrase, 0 if term.label == NOWHERE else roles.TERM) for term in terms]
-    lists = [(cue["phrases"], cue_bits[name]) for name, cue in cues.items()]
+    for name, cue in cues.items():
+        listings += [(t.phrase, cue_bits[name]) for t in terms if t.kind == cue.get("kind")]
+    lists = [(cue.get("phrases", ""), cue_bits[name]) for name, cue in cues.items()]
     lists += [(shared["fillers"], roles.FILLER), (borrowed["fillers"], roles.FILLER)]
     lists += [(shared["breaks"], roles.BREAK)]
     listings += [(phrase, role) for text, role in lists for phrase in phrases(text)]
@@ -60,7 +62,7 @@ def compile_knowledge(trait: str, terms: Iterable[Term]) -> Knowledge:
         bounds.astype(np.int32),
         np.array([(*sense[1:], senses[sense]) for sense in ordered], SENSE),
         _rules(own, {kind: 1 << i for i, kind in enumerate(kinds)} | cue_bits | roles.SHOWN_CUES),
-        _tallies(own["tallies"].values(), len(own["labels"])),
+        _tallies(own["tallies"], len(own["labels"])),
     )
     prior = _PRIOR_WEIGHT * np.log(own["shares"])
     return Knowledge(tuple(own["labels"]), tuple(own["tallies"]), prior - prior.mean(), clues)
@@ -114,10 +116,11 @@ def _rules(settings: Mapping[str, Any], bits: Mapping[str, int]) -> NDArray[Any]
     return np.array(rows, RULE)
 
 
-def _tallies(tallies: Iterable[Mapping[str, Any]], label_count: int) -> NDArray[Any]:
+def _tallies(tallies: Mapping[str, Mapping[str, Any]], label_count: int) -> NDArray[Any]:
     rows = []
-    for tally in tallies:
+    for own_name, tally in tallies.items():
         settings = _TALLY_DEFAULTS | dict(tally)
+        settings["within"] = list(tallies).index(tally.get("within", own_name))
         row = np.empty(label_count, TALLY)
         for name in TALLY.names or ():
             row[name] = settings[name]

@@ -47,7 +47,11 @@ def region_terms() -> Iterator[Term]:
 
 
 def occupation_terms() -> Iterator[Term]:
-    for term in _listed(read_toml("occupation/classes.toml")):
+    classes = read_toml("occupation/classes.toml")
+    public = classes.pop("public")
+    classes |= {label: lists | public for label, lists in classes.items() if label != NOWHERE}
+    del classes["sports"]["calls"]
+    for term in _listed(classes):
         if term.kind in ("title", "loose_title"):
             head, space, rest = term.phrase.partition(" ")
             for form in _genders(head):

@@ -20,6 +20,7 @@ RULE = np.dtype(
 # A tally's settings for one label. See ``knowledge/region/rules.toml``.
 TALLY = np.dtype(
     [(name, np.float64) for name in ("gain", "scale", "per_tweet", "power", "cap", "repeats")]
+    + [("full_at", np.int64), ("within", np.int64)]
 )
 _FREE_REPEATS = 2
 
@@ -115,8 +116,9 @@ def _weigh(
                     # A tweet weighs what its best mention does.
                     totals[t, label] += max(weight - in_tweet[t, label], 0.0)
                     in_tweet[t, label] = max(weight, in_tweet[t, label])
-                    strength = weight * tally["gain"] / tally["scale"]
-                    strengths[label, row] = max(strength, strengths[label, row])
+                    if tally["within"] == t:
+                        strength = weight * tally["gain"] / tally["scale"]
+                        strengths[label, row] = max(strength, strengths[label, row])
             uses[phrase] += counted
             row += 1
         if row > first + 1:
@@ -127,4 +129,6 @@ def _weigh(
             tally = tallies[t, label]
             ratio = totals[t, label] / (tally["scale"] + tally["per_tweet"] * tweet_count)
             points[t, label] = min(tally["gain"] * np.log1p(ratio ** tally["power"]), tally["cap"])
+            points[t, label] *= min(tweet_count / tally["full_at"], 1.0)
+            points[t, label] = min(points[t, label], points[tally["within"], label])
     return tweet_count

@@ -174,6 +174,10 @@ def _find(
             in_clause |= role & reaches[_CLAUSE]
             in_sentence |= role & reaches[_SENTENCE]
             in_tweet |= role & reaches[_TWEET]
+            if role and not role & TERM and stop - i > 1:
+                # A cue's last word may also begin a term, as in "mi Ciudad Juárez".
+                overlapping, further = _longest(words, stop - 1, end, table)
+                stop -= further > stop and roles[overlapping] & TERM != 0
             i, after_term = stop, bool(role & TERM or (after_term and role & FILLER))
         _spread(mentions, sentence_start, count, in_sentence)
         _spread(mentions, tweet_start, count, in_tweet)

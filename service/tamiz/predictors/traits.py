@@ -15,7 +15,8 @@ ENOUGH = 2.0
 _ENOUGH_WORDS = 1.0
 # The words were learned from authors who all had a label, so they count for little against
 # evidence that this one has none: a Uruguayan writes much like an Argentine.
-_WORDS_AGAINST_ELSEWHERE = 0.2
+_WORDS_AGAINST_ELSEWHERE = 0.35
+_ENOUGH_ELSEWHERE = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ class TraitPredictor:
         if known[label] < ENOUGH and not by_words:
             return Verdict(probabilities, abstention(findings.tweet_count))
         rival = known[label] + _WORDS_AGAINST_ELSEWHERE * learned[label]
-        from_elsewhere = known[-1] >= ENOUGH and known[-1] > rival
+        from_elsewhere = known[-1] > max(rival, _ENOUGH_ELSEWHERE)
         if from_elsewhere or probabilities[label] < self.confidence:
             return Verdict(probabilities, "weak_evidence")
 

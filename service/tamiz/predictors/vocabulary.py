@@ -34,10 +34,10 @@ class Reading:
 class TimelinePredictor:
     """A timeline is the vector of its terms' ``salience``, scaled to length one.
 
-    Its nearness to a label is the product with ``step * weights[:, label]``. The log-odds are
-    ``bias + nearness * sharpness * norm ** growth``, so that more words earn more trust, up to
-    ``max_norm``. A label stands out if its nearness reaches ``floor`` and its probability
-    ``confidence``.
+    Its nearness to a label is the product with ``step * weights[:, label]``. Its size is its
+    norm as a share of ``max_norm``, at most 1. The log-odds are
+    ``bias + nearness * sharpness * size ** growth``. A label is given if ``nearness * sqrt(size)``
+    reaches ``floor`` and its probability ``confidence``.
     """
 
     keys: NDArray[np.int64]
@@ -75,12 +75,15 @@ class TimelinePredictor:
 
     def slope(self, reading: Reading) -> float:
         """Return the log-odds that a unit of nearness is worth in this timeline."""
-        if not reading.norm:
-            return 0.0
-        return float(self.sharpness * (min(reading.norm / self.max_norm, 1.0)) ** self.growth)
+        return float(self.sharpness * self._size(reading) ** self.growth)
 
     def stands_out(self, reading: Reading, label: int) -> bool:
-        return reading.term_count >= MIN_TERMS and bool(reading.nearness[label] >= self.floor)
+        # The fewer the words, the nearer chance alone can bring them.
+        lead = reading.nearness[label] * self._size(reading) ** 0.5
+        return reading.term_count >= MIN_TERMS and bool(lead >= self.floor)
+
+    def _size(self, reading: Reading) -> float:
+        return min(reading.norm / self.max_norm, 1.0)
 
     def evidence(self, reading: Reading, label: int) -> list[dict[str, Any]]:
         """Return the tweets that speak most for a label. A score is that tweet's share of it."""

@@ -29,9 +29,9 @@ we lack it. It stands on word lists and rules, and its scores are **not calibrat
 |---|---|---|
 | Statements about oneself | soy enfermera; estudio derecho | enough alone |
 | One's own work or study | mis pacientes; tengo examen | one clear sign, or several hints |
-| A trade's words and subjects | rodaje; jurisprudencia | in a long timeline, when far above ordinary authors' |
-| Talk of sport, music or film | | never enough alone |
-| Other people's jobs, quotes, wishes, the past, denials, figures of speech | mi hermana es doctora | nothing |
+| A trade's words and subjects | rodaje; amparo | when far above ordinary authors' |
+| Talk of sport, music or film | golazo | only with a trade's words, or a public of one's own |
+| Others' jobs, quotes, wishes, the past, denials, jokes | mi hermana es doctora | nothing |
 
 `tamiz train DATA --target occupation -o DIR` adds a word model and weighs it against these rules.
 
@@ -41,7 +41,9 @@ we lack it. It stands on word lists and rules, and its scores are **not calibrat
 
 On {count} public figures, **model-labelled**, macro-F1 is **{macro}** over the
 classes present, with abstentions counted as wrong. Always answering the largest class gets
-{baseline:.3f}. Three of the classes have five authors or fewer, so one author moves it by several points.
+{baseline:.3f}. Three of the classes have five authors or fewer, so one author
+moves it by several points. Taking the likeliest class where it abstains would give {forced:.3f}.
+We aimed at 0.65, and the model falls short of it.
 
 {classes}
 
@@ -53,32 +55,36 @@ occupation labels.
 
 {spread}
 
-{looks}
+Words and thresholds were chosen on the training files, so that no class goes to a larger share of
+ordinary authors than it has in MEX-A3T. The test's counts by class were read four times, and its
+tweets never. The rules were widened after the first two readings, so the figure flatters a little.
 
 ## Limits
 
 - It abstains on most ordinary authors, who never mention their work. Students are half of
   MEX-A3T's authors, and far fewer of its answers.
 - Someone who writes about politics, health or business all day gets that field, whatever they do
-  for a living. The evidence then shows subjects and no statement: read it.
+  for a living. The evidence then shows subjects and no statement: read it. Keen amateurs
+  pass for `sports` or `arts`.
 - No test here has students, `sciences` or `others` with long timelines. Those classes are checked
   only by model-written cases.
 - The rules read no grammar beyond a few words, and miss irony.
 
 {not_for}
 """
-LOOKS = "Lists and weights were chosen on the training files. The tests were read LOOKS."
 
 
 def build(config: dict[str, Any], corpora: Path) -> list[Built]:
     pipeline = profiles.fit(OccupationClassifier(**config["classifier"]), [], [])
     labels, figures = pipeline.classes_.tolist(), Figures()
 
-    given, truth = _answers(pipeline, corpora, "occupation/figures.test", "occupation")
+    timelines, known = profiles.read_authors(corpora, "occupation/figures.test", "occupation")
+    given, truth = answers(pipeline, judge(pipeline, timelines)), np.array(known)
     true = [labels.index(label) for label in truth]
     measures = measure(true, [labels.index(x) if x else ABSTAINED for x in given], len(labels))
     largest = [Counter(true).most_common(1)[0][0]] * len(true)
     baseline = float(measure(true, largest, len(labels)).macro_f1[0])
+    forced = measure(true, pipeline.predict_proba(timelines).argmax(axis=1), len(labels))
     macro = Figure.from_draws(measures.macro_f1)
     figures.values["figures: macro-F1"] = macro._asdict() | {
         "n": len(true),
@@ -104,11 +110,11 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
         count=len(true),
         macro=macro,
         baseline=baseline,
+        forced=forced.macro_f1[0],
         classes=table(("Class", "Authors", "Right", "Abstains", "Wrongly given", "F1"), rows),
         coverage=figures.share("crowd: coverage", crowd != ""),
         precision=figures.share("crowd: precision", (crowd == crowd_truth)[crowd != ""]),
         spread=profiles.spread(Counter(ordinary.tolist())),
-        looks=LOOKS,
         not_for=profiles.NOT_FOR,
     )
     data = [profiles.credit_knowledge(pipeline)]

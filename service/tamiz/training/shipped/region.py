@@ -30,9 +30,10 @@ purity of MXAA, that task's winner, what people say about themselves counts most
 |---|---|---|
 | Residence | vivo en Saltillo | most |
 | Other statements about oneself | aquí en Mérida; soy tapatía | enough alone |
-| Daily life and plain mentions | el tráfico de Gonzalitos | when several agree |
+| Daily life at first hand | otra vez sin luz en Tepic | enough alone, in a short timeline |
+| Plain mentions, foods, clubs, speech | el Metrorrey; tejuino | when several agree |
 | News and retweets | | a little |
-| Travel, wishes, the past, relatives, people's names, denials | mi prima vive en Tepic | nothing |
+| Travel, wishes, the past, relatives, people's names, denials | mi prima vive en León | nothing |
 
 Only an author whose country is Mexico gets a region, and clear regional evidence counts toward
 Mexico when the country model is unsure. Scores are **not calibrated**.
@@ -51,13 +52,15 @@ stand-ins, measured as served, with the country model. Ranges are 95% intervals.
 - `governors`: the 32 governors. It is easy, since they name their state all day: counting place
   names gets a macro-F1 of 0.98. Never quote it alone.
 - `crowd`: one or two tweets an author, mostly about one airport. It tests abstention, not skill.
-- `figures`: public figures who talk about every state, model-labelled; all but one are in the capital.
+- `figures`: public figures who talk about every state, model-labelled; all but one are in the
+  capital.
 
 Authors of PAN 2017's test split who are given a region. Its Mexicans have no region label.
 
 {given}
 
-{looks}
+Lists and weights were chosen on the training files and on model-written cases. These figures were
+read twice.
 
 ## Training it
 
@@ -77,7 +80,6 @@ which flatters the trained model.
 
 {not_for}
 """
-LOOKS = "Lists and weights were chosen on the training files. The tests were read LOOKS."
 
 
 def build(config: dict[str, Any], corpora: Path) -> list[Built]:
@@ -89,7 +91,8 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
         countries = country.classes_.tolist()
         return answers(pipeline, [locate(first, countries, second)[1] for first, second in pairs])
 
-    figures, rows, pooled = Figures(), [], []
+    figures, rows = Figures(), []
+    pooled: list[bool] = []
     for name in config["tests"]:
         timelines, truth = profiles.read_authors(corpora, f"region/{name}.test", "region")
         given = served(timelines)
@@ -121,7 +124,6 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
         regions=_regions(),
         tests=table(header, rows),
         given=table(("Tweets", "Non-Mexicans", "Mexicans"), given_rows),
-        looks=LOOKS,
         stand_in_tweets=config["stand_in_tweets"],
         known=figures.share("stand-ins: lists alone", pipeline.predict(timelines) == truth),
         trained=figures.share("stand-ins: trained", _held_out(pipeline, timelines, truth) == truth),

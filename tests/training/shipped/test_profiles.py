@@ -1,0 +1,71 @@
+"""The shipped location and occupation models, as served, against their cards."""
+
+import pytest
+from sklearn.metrics import f1_score
+
+from tamiz import bundle
+from tamiz.knowledge import load_knowledge
+from tamiz.training.shipped.profiles import read_authors
+
+TRAITS = ["country", "region", "occupation"]
+ROUNDING = 0.00005
+
+
+def shipped(trait):
+    return bundle.load(bundle.SHIPPED / f"{trait}-es")
+
+
+def card(trait, figure):
+    return shipped(trait).manifest.figures[figure]["value"]
+
+
+def served(scorer, corpora, name, target):
+    """Return each author's true label and three answers. An abstention is ""."""
+    timelines, truth = read_authors(corpora, f"{name}.test", target)
+    for tweets, label in zip(timelines, truth, strict=True):
+        profile = scorer.profile_author(tweets, traits=["location", "occupation"])
+        found = {**profile["location"], "occupation": profile["occupation"]}
+        yield {"truth": label} | {trait: found[trait]["label"] or "" for trait in TRAITS}
+
+
+def share(cases):
+    cases = list(cases)
+    return sum(cases) / len(cases)
+
+
+def test_country_and_stray_regions_are_as_the_cards_say(scorer, corpora):
+    authors = list(served(scorer, corpora, "country/pan17", "country"))
+    right = share(author["country"] == author["truth"] for author in authors)
+    assert right >= max(0.96, card("country", "accuracy, 100 tweets") - ROUNDING)
+    stray = share(bool(author["region"]) for author in authors if author["truth"] != "MX")
+    assert stray <= min(0.02, card("region", "non-Mexicans given a region, 100 tweets") + ROUNDING)
+
+
+@pytest.mark.parametrize("name", ["governors", "crowd", "figures"])
+def test_region_is_as_its_card_says(scorer, corpora, name):
+    authors = list(served(scorer, corpora, f"region/{name}", "region"))
+    answered = [author for author in authors if author["region"]]
+    assert len(answered) / len(authors) >= card("region", f"{name}: coverage") - ROUNDING
+    right = share(author["region"] == author["truth"] for author in answered)
+    assert right >= card("region", f"{name}: precision") - ROUNDING
+
+
+def test_occupation_is_as_its_card_says(scorer, corpora):
+    authors = list(served(scorer, corpora, "occupation/figures", "occupation"))
+    truth, given = ([author[key] for author in authors] for key in ("truth", "occupation"))
+    macro = f1_score(truth, given, labels=sorted(set(truth)), average="macro", zero_division=0)
+    assert macro >= card("occupation", "figures: macro-F1") - ROUNDING
+
+
+@pytest.mark.parametrize("trait", TRAITS)
+def test_the_model_was_built_from_the_present_knowledge(trait):
+    built, present = shipped(trait).predictor.clues, load_knowledge(trait).clues
+    for table in ("senses", "rules", "tallies"):
+        assert getattr(built, table).tolist() == getattr(present, table).tolist()
+    assert built.phrases.keys.tolist() == present.phrases.keys.tolist()
+    assert built.phrases.roles.tolist() == present.phrases.roles.tolist()
+
+
+def test_the_three_models_are_small():
+    files = [file for trait in TRAITS for file in (bundle.SHIPPED / f"{trait}-es").iterdir()]
+    assert sum(file.stat().st_size for file in files) < 6_000_000
