@@ -182,6 +182,7 @@ def test_unreadable_rows_are_skipped_and_counted(run, rows, tmp_path):
         (["--target", "queja", "--name", "Mi modelo"], "can't name a model"),
         (["--target", "queja", "--positive", "quizá"], "--positive is 'quizá'"),
         (["--target", "texto"], "Too few rows"),
+        (["--target", "queja", "--recipe", "region", "--unit", "tweet"], "learns from authors"),
         (["--target", "tema", "--recipe", "region", "--author-field", "texto"], "only the labels"),
     ],
 )

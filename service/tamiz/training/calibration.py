@@ -11,7 +11,7 @@ from scipy.stats import binom
 
 from tamiz.errors import InputError
 from tamiz.estimators.rescaled import SUREST
-from tamiz.scoring.results import PLACES
+from tamiz.predictors.timeline import PLACES
 from tamiz.training.metrics import Floats, by_threshold
 
 _TICKS = 10**PLACES

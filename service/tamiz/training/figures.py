@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tamiz.scoring.results import PLACES
+from tamiz.predictors.timeline import PLACES
 from tamiz.training import metrics
 from tamiz.training.answers import Answers
 from tamiz.training.metrics import Codes, Figure, Measures

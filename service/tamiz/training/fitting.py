@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
+from sklearn.base import clone
 
 from tamiz.errors import InputError
 from tamiz.manifest import Manifest
@@ -84,6 +85,10 @@ class _Job:
         self, manifest: Manifest, examples: Examples, group: str | None, seed: int
     ) -> None:
         self.manifest, self.examples, self.seed = manifest, examples, seed
+        unit = cast(recipes.Unit, manifest.unit)
+        self.recipe = recipes.build(
+            manifest.recipe, unit=unit, language=manifest.language, seed=seed
+        )
         places = {label: place for place, label in enumerate(manifest.labels)}
         self.truth = np.array([places.get(label, -1) for label in examples.labels])
         if (self.truth < 0).any():
@@ -102,10 +107,7 @@ class _Job:
 
     def fit(self, chosen: splits.Mask) -> Model:
         manifest, part = self.manifest, self.examples.select(chosen)
-        unit = cast(recipes.Unit, manifest.unit)
-        pipeline = recipes.build(
-            manifest.recipe, unit=unit, language=manifest.language, seed=self.seed
-        )
+        pipeline = clone(self.recipe)
         try:
             # Classes come out sorted, and a flag's labels need not be.
             pipeline.fit(part.samples, self.truth[chosen] if manifest.binary else part.labels)
