@@ -149,7 +149,7 @@ def test_pan_folders_train_a_hate_spreader_that_carries_its_inputs(run, authors,
     run("train", folder, "--target", "hate_spreader", "--folds", 0, "-o", tmp_path / "m")
     model = bundle.load(tmp_path / "m")
     assert (model.manifest.recipe, model.manifest.data[0]["rows"]) == ("hate-spreader", 12)
-    assert "aggressive" in model.manifest.inputs
+    assert "aggressive-es" in model.manifest.inputs
     calm, rude = model.pipeline.predict_proba([authors[20]["tweets"], insults * 5])[:, 1]
     assert calm < 0.5 < rude
 

@@ -61,7 +61,7 @@ def find(argument: str) -> list[Candidate]:
 
 def _names(manifest: Manifest) -> list[str]:
     trait = [LOCATION] if manifest.name in LOCATION_MODELS else []
-    return [manifest.name, bundle.folder_name(manifest), *trait]
+    return [manifest.name, manifest.key, *trait]
 
 
 def suited(candidates: Sequence[Candidate], table: Table, target: str) -> list[Candidate]:

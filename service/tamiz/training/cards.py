@@ -26,9 +26,9 @@ def check_destination(folder: Path, manifest: Manifest | None = None) -> None:
     with _writing(folder):
         bundle.check_destination(folder)
         tempfile.TemporaryFile(dir=next(p for p in [folder, *folder.parents] if p.exists())).close()
-    if manifest and (present := _occupant(folder)) not in (None, bundle.folder_name(manifest)):
+    if manifest and (present := _occupant(folder)) not in (None, manifest.key):
         raise ModelError(
-            f"{folder} holds the model {present}, and {bundle.folder_name(manifest)} would erase "
+            f"{folder} holds the model {present}, and {manifest.key} would erase "
             "it. Give each model a folder of its own."
         )
 
