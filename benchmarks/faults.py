@@ -12,7 +12,7 @@ import statistics
 import string
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
@@ -156,16 +156,18 @@ def measure(workers: int = 2, seconds: float = 10) -> Iterator[Figure]:
         yield from worst_cases(server)
 
 
+def table(figures: Iterable[Figure]) -> str:
+    rows = (f"| {name} | {value:,.1f} | {limit:,} |" for name, value, limit in figures)
+    return "\n".join(["| Fault | Figure | Limit |", "|---|--:|--:|", *rows])
+
+
 @click.command(help=__doc__.splitlines()[0])
 @click.option("--workers", default=2)
 @click.option("--seconds", default=10, help="How long the bulk clients send.")
 def main(workers: int, seconds: int) -> None:
-    click.echo("| Fault | Figure | Limit |\n|---|--:|--:|")
-    missed = False
-    for figure in measure(workers, seconds):
-        click.echo(f"| {figure.name} | {figure.value:,.1f} | {figure.limit:,} |")
-        missed |= figure.value > figure.limit
-    raise SystemExit(int(missed))
+    figures = list(measure(workers, seconds))
+    click.echo(table(figures))
+    raise SystemExit(int(any(figure.value > figure.limit for figure in figures)))
 
 
 if __name__ == "__main__":

@@ -38,7 +38,9 @@ def stream(corpora, language, count):
     for i in range(len(real), count):
         lap, place = divmod(i, len(real))
         first, second = real[place], real[(place + lap) % len(real)]
-        yield first[: first.find(" ", len(first) // 2)] + second[second.find(" ", len(second) // 2) :]
+        yield (
+            first[: first.find(" ", len(first) // 2)] + second[second.find(" ", len(second) // 2) :]
+        )
 
 
 def tweets(corpora, language, count):
@@ -54,7 +56,7 @@ def training_set(corpora):
 def stock_pipeline(corpora):
     """Return the usual scikit-learn classifier, fitted for one attribute on MEX-A3T 2018."""
     ngrams = make_union(
-        TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), min_df=2, sublinear_tf=True),
+        TfidfVectorizer(analyzer="char", ngram_range=(2, 5), min_df=2, sublinear_tf=True),
         TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
     )
     classifier = LogisticRegression(C=4, class_weight="balanced", solver="liblinear")

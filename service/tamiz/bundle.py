@@ -22,11 +22,11 @@ import joblib
 
 from tamiz.errors import ModelError
 from tamiz.manifest import FORMAT, Manifest
-from tamiz.model import Model, from_arrays, to_arrays, versions
+from tamiz.model import Model, by_key, from_arrays, to_arrays
 from tamiz.predictors.pickled import PickledPredictor
 from tamiz.text import FEATURISER_VERSION, Lexicon
 
-__all__ = ["SHIPPED", "Manifest", "Model", "folder_name", "load", "load_all", "save"]
+__all__ = ["SHIPPED", "Manifest", "Model", "load", "load_all", "save"]
 
 _PACKAGE = Path(__file__).parent
 # The wheel carries the models inside the package; a checkout keeps them at its root.
@@ -36,10 +36,6 @@ MANIFEST, WEIGHTS, LEXICON, INPUTS = "manifest.json", "model.joblib", "lexicon.j
 
 # Models with the same lexicon get the same object, and so share one pass over each text.
 _lexicons: WeakValueDictionary[str, Lexicon] = WeakValueDictionary()
-
-
-def folder_name(manifest: Manifest) -> str:
-    return f"{manifest.name}-{manifest.language}"
 
 
 def save(model: Model, folder: str | Path, *, with_inputs: bool = True) -> None:
@@ -75,7 +71,7 @@ def _write(model: Model, folder: Path, with_inputs: bool) -> None:
     for name, content in contents.items():
         joblib.dump(content, folder / name, compress=("zlib", 6), protocol=5)
     for source in model.inputs if with_inputs else ():
-        save(source, folder / INPUTS / folder_name(source.manifest))
+        save(source, folder / INPUTS / source.manifest.key)
     manifest = replace(
         model.manifest,
         files={name: _sha256((folder / name).read_bytes()) for name in contents},
@@ -172,11 +168,10 @@ def _check_libraries(manifest: Manifest) -> None:
 
 def _inputs(folder: Path, manifest: Manifest, loaded: dict[Path, Model]) -> tuple[Model, ...]:
     home = folder / INPUTS if (folder / INPUTS).is_dir() else folder.resolve().parent
-    paths = [path for name in manifest.inputs for path in sorted(home.glob(f"{name}-*/"))]
-    inputs = tuple(_load(path, loaded) for path in paths)
-    if versions(inputs) != manifest.inputs:
+    inputs = tuple(_load(home / key, loaded) for key in manifest.inputs if (home / key).is_dir())
+    if by_key(inputs) != manifest.inputs:
         raise ModelError(
-            f"It learned from the scores of {manifest.inputs}, but {home} has {versions(inputs)}."
+            f"It learned from the scores of {manifest.inputs}, but {home} has {by_key(inputs)}."
         )
     return inputs
 

@@ -60,6 +60,11 @@ class Manifest:
     def binary(self) -> bool:
         return self.threshold is not None
 
+    @property
+    def key(self) -> str:
+        """What a later model replaces, and what a shipped model's folder is called."""
+        return f"{self.name}-{self.language}"
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 

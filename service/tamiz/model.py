@@ -53,8 +53,11 @@ class Model:
             inputs = ()
         state = to_arrays(predictor) if lexicon else pipeline
         version = manifest.version or joblib.hash([state, manifest.threshold])[:12]
-        manifest = replace(manifest, version=version, steps=described, inputs=versions(inputs))
+        manifest = replace(manifest, version=version, steps=described, inputs=by_key(inputs))
         return cls(manifest, predictor, lexicon, inputs)
+
+    def with_version(self, version: str) -> "Model":
+        return replace(self, manifest=replace(self.manifest, version=version))
 
     @cached_property
     def pipeline(self) -> "Pipeline":
@@ -76,6 +79,11 @@ class Model:
         last.predictor_ = self.predictor
         last.classes_ = np.array(self.manifest.steps[-1]["classes"])
         return Pipeline(steps)
+
+
+def by_key(models: Iterable[Model]) -> dict[str, str]:
+    """Map each model's name and language to its version."""
+    return {model.manifest.key: model.manifest.version for model in models}
 
 
 def versions(models: Iterable[Model]) -> dict[str, str]:

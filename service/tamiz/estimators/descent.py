@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tamiz.kernels import kernel
-from tamiz.predictors.passages import PassagePredictor, place, worst_passage
+from tamiz.predictors.passages import STEP, TOLL, PassagePredictor, place, worst_passage
 from tamiz.text import Tokens, features
-from tamiz.text.features import Keys, is_cue, list_features
+from tamiz.text.features import Keys, list_features
+from tamiz.text.vocabulary import is_cue
 from tamiz.text.words import Words
 
 Floats = NDArray[np.float32]
@@ -30,8 +31,6 @@ _SPELLING = np.isin(
 )
 _OWN_RATE = 0.4
 _BIAS_RATE = 0.01
-# Weights are stored as whole numbers of this step. Most round to 0, which keeps the table small.
-_STEP = 1 / 128
 _MAX_ROWS = 1 << 19
 
 
@@ -95,14 +94,14 @@ def _pack(
     vocabulary: Keys, weights: Floats, bias: NDArray[np.float64], length_penalty: float
 ) -> PassagePredictor:
     """Put features in their rows. Where two meet, the commoner one, which comes first, stays."""
-    steps = (weights / _STEP).round().astype(np.int16)
+    steps = (weights / STEP).round().astype(np.int16)
     kept = np.abs(steps).max(axis=1, initial=0) > 1
     size = min(_MAX_ROWS, 1 << int(8 * kept.sum()).bit_length())
     rows, checks = place.py_func(vocabulary[kept], size)  # type: ignore[attr-defined]
     rows, firsts = np.unique(rows, return_index=True)
     table, checked = np.zeros((size, steps.shape[1]), np.int16), np.zeros(size, np.int16)
     table[rows], checked[rows] = steps[kept][firsts], checks[firsts]
-    return PassagePredictor(checked, table, np.full(len(bias), _STEP), bias, length_penalty)
+    return PassagePredictor(checked, table, np.full(len(bias), STEP), bias, length_penalty)
 
 
 @kernel
@@ -179,7 +178,7 @@ def _epoch(
         for k in range(columns):
             if weights[text, k] == 0:
                 continue
-            total, start, stop = worst_passage(words[first:], added, 0, count, k)
+            total, start, stop = worst_passage(words[first:], added, 0, count, k, TOLL)
             if whole:
                 total, start, stop = added[:count, k].sum(), 0, count
             predicted = 1 / (1 + np.exp(-total - biases[sources[text], k]))

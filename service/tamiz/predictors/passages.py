@@ -14,9 +14,14 @@ from tamiz.kernels import inlined, kernel, routine
 from tamiz.text import Tokens
 from tamiz.text.disguises import Letters
 from tamiz.text.features import MAX_FEATURES, word_features
-from tamiz.text.words import IN_PHRASE, Words
+from tamiz.text.hashing import slot
+from tamiz.text.vocabulary import is_cue
+from tamiz.text.words import IN_PHRASE, SENTENCE_START, Words
 
 MAX_PASSAGE = 48
+# Weights are whole numbers of this step, in the log-odds that training fits, as is the toll.
+STEP = 1 / 128
+TOLL = 0.5
 # A row of the table is one feature's check and its weight in this many columns: eight bytes.
 LANES = 3
 _BUFFER = 2048
@@ -27,8 +32,8 @@ class PassagePredictor:
     """``weights`` has one column for a binary model, else one for each label.
 
     A feature's weights stand in the row that ``place`` gives, if that row holds its check.
-    A column's log-odds are ``bias + step * (the passage's weights)``. A text of several passages
-    has more chances to trip, so it loses ``length_penalty * log(words / MAX_PASSAGE)``.
+    A column's log-odds are ``bias + step * (the passage's weights - tolls)``. A long text
+    has more chances to trip, so it loses ``length_penalty`` times the log of their number.
     """
 
     checks: NDArray[np.int16]
@@ -120,30 +125,40 @@ def place(key: int, rows: int) -> tuple[int, int]:
     return (key >> 40) & (rows - 1), ((key >> 25) & 0x7FFF) - 0x8000
 
 
-@routine
+@inlined
+def _cut(words: Words, i: int, first: int, end: int, toll: float) -> float:
+    """Return what it costs a passage to begin or end just before word ``i``."""
+    if i == first or i == end or words[i]["flags"] & SENTENCE_START:
+        return 0.0
+    return np.inf if words[i - 1]["flags"] & IN_PHRASE else toll
+
+
+@inlined
 def worst_passage(
-    words: Words, weights: NDArray[Any], first: int, end: int, lane: int
+    words: Words, weights: NDArray[Any], first: int, end: int, lane: int, toll: float
 ) -> tuple[float, int, int]:
     """Return the sum and bounds of the heaviest run of ``MAX_PASSAGE`` words or fewer.
 
-    A run never cuts a phrase of the lexicon.
+    A run pays ``toll`` at each end that cuts a sentence, so that context counts up to a point,
+    and for each further sentence, so that mild ones don't pile up. It never cuts a phrase.
     """
     best, best_first, best_end = (-np.inf if first < end else 0.0), first, first
-    total, start = 0.0, first
+    total, start, cut = -np.inf, first, 0.0
     for i in range(first, end):
-        total += weights[i, lane]
-        if words[i]["flags"] & IN_PHRASE:
-            continue
         if i - start >= MAX_PASSAGE:
             total, tail = -np.inf, 0.0
-            for j in range(i, i - MAX_PASSAGE, -1):
+            for j in range(i - 1, i - MAX_PASSAGE, -1):
                 tail += weights[j, lane]
-                if tail > total and not words[j - 1]["flags"] & IN_PHRASE:
-                    total, start = tail, j
-        if total > best:
-            best, best_first, best_end = total, start, i + 1
-        if total <= 0:
-            total, start = 0.0, i + 1
+                if tail - _cut(words, j, first, end, toll) > total:
+                    total, start = tail - _cut(words, j, first, end, toll), j
+                tail -= toll * (words[j]["flags"] & SENTENCE_START)
+        total -= toll * (words[i]["flags"] & SENTENCE_START)
+        if total <= -cut:
+            total, start = -cut, i
+        total += weights[i, lane]
+        cut = _cut(words, i + 1, first, end, toll)
+        if total - cut > best:
+            best, best_first, best_end = total - cut, start, i + 1
     return best, best_first, best_end
 
 
@@ -181,6 +196,23 @@ def _add_up(
             weights[word, 0], weights[word, 1], weights[word, 2] = a, b, c
 
 
+@routine
+def _chances(words: Words, first: int, end: int, start: int, stop: int) -> float:
+    """Return the log of how many more chances than a tweet a long text had to trip.
+
+    They are its different cues outside the passage, so polite or repeated padding adds none.
+    """
+    if end - first <= MAX_PASSAGE:
+        return 0.0
+    count, seen = 0, 0
+    for i in range(first, end):
+        if is_cue(words[i]["word_class"]) and not start <= i < stop:
+            bit = 1 << slot(words[i]["key"], 6)
+            count += seen & bit == 0
+            seen |= bit
+    return float(np.log1p(count * (1 - MAX_PASSAGE / (end - first))))
+
+
 @kernel
 def _weigh(
     words: Words,
@@ -200,10 +232,10 @@ def _weigh(
             continue
         first, end = bounds[text], bounds[text + 1]
         _add_up(words, letters, first, end, table, keys, counts, weights)
-        excess = np.log((end - first) / MAX_PASSAGE) if end - first > MAX_PASSAGE else 0.0
         for lane in range(len(columns)):
-            total, start, stop = worst_passage(words, weights, first, end, lane)
+            total, start, stop = worst_passage(words, weights, first, end, lane, TOLL / STEP)
             passages[text, lane, 0], passages[text, lane, 1] = start, stop
+            excess = _chances(words, first, end, start, stop)
             log_odds = scales[lane, 0] + scales[lane, 1] * total - scales[lane, 2] * excess
             scores[text, columns[lane]] = 1 / (1 + np.exp(min(-log_odds, 700.0)))
 

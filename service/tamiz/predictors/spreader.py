@@ -1,70 +1,128 @@
-"""Judges whether an author spreads hate, by how much of the timeline is itself abusive.
+"""Judges whether an author spreads hate, by how often and how they abuse others.
 
-It reads the tweet models' scores and no words, so topics, parties and flags can't sway it.
+It reads the tweet models' scores and the words that have a class in the lexicon. Names, parties,
+flags and identity terms are not among its terms, so they can't sway it. Everything is a rate per
+tweet, so a longer timeline of the same kind gets the same score.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tamiz.predictors.timeline import MAX_EVIDENCE, Stretch, Verdict
+from tamiz.text import classes
 
 ATTRIBUTES = ("hateful", "aggressive")
-OBSERVATION = np.dtype([("index", np.int64), ("wording", np.int64), ("scores", np.float64, 2)])
+READ_CLASSES = np.zeros(256, bool)
+READ_CLASSES[classes.RUDE_FIRST : classes.HOSTILE_END] = True
+READ_CLASSES[classes.IDENTITY_END : len(classes.NAMES)] = True
+READ_CLASSES[classes.NAMES.index("role")] = False
+
+# A score adds to the rate of abuse what it has over this floor, so harmless tweets add nothing.
+_FLOOR = 0.2
+_BASE_RATE = 0.005
+_ABUSIVE = 0.5
+# A shorter timeline is read as if it went on with harmless tweets in the usual words.
+_ENOUGH, _ENOUGH_FOR_BLATANT = 100, 30
+_BLATANT_SLOPE = 3.0
+# Dividing by the root of a term's usual rate, plus this, gives all terms a like spread.
+_RARE = 0.002
+# The highest log-odds with no abusive tweet, and what each one adds, while they are too few.
+_CEILING, _CEILING_STEP = -3.0, 1.2
 
 
 @dataclass(frozen=True, eq=False)
 class SpreaderPredictor:
-    """Logistic regression on the log of each attribute's rate in the timeline.
+    """Logistic regression on the log rates of abuse, and on the rates of ``terms``.
 
-    A tweet adds to a rate what its score has over ``floor``, so harmless tweets add nothing.
-    Every timeline starts with ``prior_tweets`` harmless ones, so a short one needs a higher share.
-    An author with fewer than ``min_abusive`` tweets that reach ``thresholds`` scores ``ceiling``
-    at most, which is under any flag.
+    A term is a word class's number or a word's key, and ``usual`` is its rate in training.
+    Whatever their words, an author reaches even odds when ``blatant_share`` of their tweets are
+    hateful. A flag needs ``min_abusive`` different abusive tweets, and ``min_share`` of them all.
     """
 
-    weights: NDArray[np.float64]
+    terms: NDArray[np.int64]
+    usual: NDArray[np.float16]
+    weights: NDArray[np.float16]
     bias: float
-    thresholds: NDArray[np.float64]
-    floor: float
-    base_rate: float
-    prior_tweets: float
+    blatant_share: float
     min_tweets: int
     min_abusive: int
+    min_share: float
+    slope: float = 1.0
+    intercept: float = 0.0
 
     def rescaled(self, slope: float, intercept: float) -> "SpreaderPredictor":
         """Return the model whose log-odds are ``slope * ours + intercept``."""
-        return replace(self, weights=self.weights * slope, bias=self.bias * slope + intercept)
+        return replace(self, slope=self.slope * slope, intercept=self.intercept * slope + intercept)
+
+    @cached_property
+    def _tally(self) -> np.dtype[Any]:
+        strongest = [("score", float), ("index", int), ("wording", int)]
+        return np.dtype(
+            [
+                ("terms", float, len(self.terms)),
+                ("excess", float, len(ATTRIBUTES)),
+                ("hateful", int),
+                ("abusive", int),
+                ("strongest", strongest, MAX_EVIDENCE),
+            ]
+        )
 
     def observe(self, stretch: Stretch) -> NDArray[Any]:
-        scores = np.column_stack([stretch.scores[name] for name in ATTRIBUTES])
-        kept = np.flatnonzero(scores.max(axis=1) > self.floor)
-        observations = np.empty(len(kept), OBSERVATION)
-        observations["index"], observations["scores"] = stretch.indexes[kept], scores[kept]
-        # Sums wrap, and their differences still tell wordings apart.
-        sums = np.concatenate([[0], stretch.tokens.words["key"].cumsum()])
-        observations["wording"] = np.diff(sums[stretch.tokens.bounds])[kept]
-        return observations
+        tally = np.zeros(1, self._tally)
+        used = terms_of(stretch)
+        places = self.terms.searchsorted(used).clip(max=len(self.terms) - 1)
+        tally["terms"] = np.bincount(places[self.terms[places] == used], None, len(self.terms))
+        scores = np.array([stretch.scores[name] for name in ATTRIBUTES])
+        tally["excess"] = (scores - _FLOOR).clip(0).sum(axis=1) / (1 - _FLOOR)
+        strengths = scores.max(axis=0)
+        abusive = np.flatnonzero(strengths >= _ABUSIVE)
+        tally["hateful"], tally["abusive"] = (scores[0] >= _ABUSIVE).sum(), len(abusive)
+        # Sums of keys wrap, and their differences still tell wordings apart.
+        sums = np.append(0, stretch.tokens.words["key"].cumsum())
+        wordings = np.diff(sums[stretch.tokens.bounds])
+        columns = (values[abusive].tolist() for values in (strengths, stretch.indexes, wordings))
+        strongest = _strongest(list(zip(*columns, strict=True)))
+        tally["strongest"][0, : len(strongest)] = strongest
+        return tally
 
-    def log_rates(self, observations: NDArray[Any], tweet_count: int) -> NDArray[np.float64]:
-        excess = (observations["scores"] - self.floor).clip(0) / (1 - self.floor)
-        rates: NDArray[np.float64] = excess.sum(axis=0) / (tweet_count + self.prior_tweets)
-        return np.log(rates + self.base_rate)
+    def features(self, observations: NDArray[Any], tweet_count: int) -> NDArray[np.float64]:
+        length, usual = max(tweet_count, _ENOUGH), self.usual.astype(float)
+        abuse = observations["excess"].sum(axis=0) / length
+        rates = (observations["terms"].sum(axis=0) + (length - tweet_count) * usual) / length
+        return np.append(np.log(abuse + _BASE_RATE), (rates / np.sqrt(usual + _RARE)).clip(max=1))
 
     def decide(self, observations: NDArray[Any], tweet_count: int) -> Verdict:
-        log_odds = self.log_rates(observations, tweet_count) @ self.weights + self.bias
-        score = 1 / (1 + np.exp(-log_odds))
-        abusive = observations[(observations["scores"] >= self.thresholds).any(axis=1)]
-        strengths = abusive["scores"].max(axis=1)
-        evidence = [
-            {"index": int(abusive["index"][i]), "score": float(strengths[i])}
-            for i in np.argsort(-strengths, kind="stable")[:MAX_EVIDENCE]
-        ]
-        reason = None
-        if tweet_count < self.min_tweets:
-            reason = "too_few_tweets"
-        elif len(abusive) < self.min_abusive and score >= 0.5:
-            reason = "weak_evidence"
-        return Verdict(np.array([1 - score, score]), reason, evidence)
+        log_odds = self.features(observations, tweet_count) @ self.weights + self.bias
+        abusive = observations["abusive"].sum()
+        if hateful := observations["hateful"].sum() / max(tweet_count, _ENOUGH_FOR_BLATANT):
+            log_odds = max(log_odds, _BLATANT_SLOPE * np.log(hateful / self.blatant_share))
+        if abusive < self.min_abusive:
+            log_odds = min(log_odds, _CEILING + _CEILING_STEP * abusive)
+        score = 1 / (1 + np.exp(-self.slope * log_odds - self.intercept))
+        strongest = _strongest(observations["strongest"].ravel().tolist())
+        return Verdict(
+            np.array([1 - score, score]),
+            "too_few_tweets" if tweet_count < self.min_tweets else None,
+            [{"index": index, "score": strength} for strength, index, _ in strongest],
+            can_flag=len(strongest) >= self.min_abusive and abusive >= self.min_share * tweet_count,
+        )
+
+
+def terms_of(stretch: Stretch) -> NDArray[np.int64]:
+    """Return the class and the key of each word that the model may read."""
+    words = stretch.tokens.words
+    read = READ_CLASSES[words["word_class"]]
+    return np.append(words["word_class"][read], words["key"][read])
+
+
+def _strongest(tweets: list[tuple[float, int, int]]) -> list[tuple[float, int, int]]:
+    """Return the highest-scoring of some (score, index, wording), each wording once."""
+    different: dict[int, tuple[float, int, int]] = {}
+    for tweet in sorted(tweets, key=lambda tweet: -tweet[0]):
+        if tweet[0] > 0:
+            different.setdefault(tweet[2], tweet)
+    return list(different.values())[:MAX_EVIDENCE]

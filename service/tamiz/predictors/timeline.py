@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from tamiz.text import Tokens
 
 MAX_EVIDENCE = 5
+# Scores are given to this many decimal places, and thresholds apply to them as given.
+PLACES = 4
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,21 @@ class Verdict:
     """A probability for each label, and the tweets behind them, strongest first.
 
     A ``reason`` means that the model abstains. Each piece of evidence has an ``index`` and
-    either a ``score`` or a ``term``.
+    either a ``score`` or a ``term``. Without ``can_flag``, the evidence is too thin for a flag
+    under any threshold.
     """
 
     probabilities: NDArray[np.float64]
     reason: str | None = None
     evidence: Sequence[dict[str, Any]] = ()
+    can_flag: bool = True
+
+    def flag(self, threshold: float) -> tuple[bool | None, str | None]:
+        """Apply a binary model's threshold. Return the flag, or ``None`` and the reason."""
+        if self.reason:
+            return None, self.reason
+        flagged = bool(self.probabilities[-1].round(PLACES) >= threshold)
+        return (None, "weak_evidence") if flagged and not self.can_flag else (flagged, None)
 
 
 class AuthorPredictor(Protocol):

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tamiz.predictors.language import CODES
+from tamiz.predictors.timeline import PLACES
 
 UNSUPPORTED = "unsupported_language"
-PLACES = 4
+_SCALE = 10.0**PLACES
 
 Spans = dict[tuple[int, int], list[dict[str, Any]]]
 
@@ -46,7 +47,8 @@ class TweetResults(Sequence[dict[str, Any]]):
     ) -> None:
         self._attributes = attributes
         self._languages = language_indexes
-        self._matrix = matrix.round(PLACES)
+        # The same as ``matrix.round``, whose overhead would be a tenth of a single tweet's time.
+        self._matrix = np.rint(matrix * _SCALE) / _SCALE
         self._spans = spans
 
     @cached_property

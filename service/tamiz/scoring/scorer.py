@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from tamiz.bundle import SHIPPED, folder_name, load_all
+from tamiz.bundle import SHIPPED, load_all
 from tamiz.errors import InputError, ModelError, SettingsError
 from tamiz.model import Model, versions
-from tamiz.scoring.authors import AuthorProfiler, Tweet
+from tamiz.scoring.authors import AuthorProfiler
 from tamiz.scoring.results import TweetResults
+from tamiz.scoring.timeline import Tweet
 from tamiz.scoring.tweets import Hint, TweetScorer, check_texts, choose_by_language
 from tamiz.settings import Settings
 
@@ -49,7 +50,7 @@ class Scorer:
     def load(cls, settings: Settings | None = None) -> "Scorer":
         """Load and check the models. The settings come from ``TAMIZ_*`` variables by default."""
         settings = settings or Settings.from_env()
-        shipped = {folder_name(model.manifest): model for model in load_all(SHIPPED)}
+        shipped = {model.manifest.key: model for model in load_all(SHIPPED)}
         if missing := [name for name in REQUIRED if name not in shipped]:
             raise ModelError(f"Models are missing from {SHIPPED}: {', '.join(missing)}.")
         own = [model for folder in settings.models for model in _load_layer(folder)]
@@ -90,14 +91,16 @@ class Scorer:
         for model in self.models:
             manifest = model.manifest.to_dict()
             if manifest["name"] in self.author_versions:
-                manifest["threshold"] = self._thresholds.get(manifest["name"], manifest["threshold"])
+                manifest["threshold"] = self._thresholds.get(
+                    manifest["name"], manifest["threshold"]
+                )
                 described.append({field: manifest[field] for field in shown.split()})
         return described
 
 
 def _load_layer(folder: Path) -> list[Model]:
     models = load_all(folder)
-    names = [folder_name(model.manifest) for model in models]
+    names = [model.manifest.key for model in models]
     if twice := sorted({name for name in names if names.count(name) > 1}):
         raise ModelError(f"{folder} holds more than one model for {', '.join(twice)}.")
     return models
@@ -111,7 +114,7 @@ def _in_force(models: Sequence[Model]) -> list[Model]:
         if (unit, binary) != (manifest.unit, manifest.binary):
             answer = "a flag" if binary else "a label"
             raise ModelError(
-                f"The model {folder_name(manifest)} can't stand for {manifest.name!r}, which "
+                f"The model {manifest.key} can't stand for {manifest.name!r}, which "
                 f"gives {answer} for each {unit}. Train it under another name."
             )
     chosen = (choose_by_language(models, unit) for unit in ("language", "tweet", "author"))

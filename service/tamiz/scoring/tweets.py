@@ -89,7 +89,9 @@ class TweetScorer:
                             spans[offset + text, column] = weighing.spans(text, lane)
             for model, attribute in self._pickled[language]:
                 scores = model.predictor.predict([reading.texts[i] for i in chosen.nonzero()[0]])
-                matrix[chosen, attribute.columns] = scores[:, 1:] if attribute.thresholds else scores
+                matrix[chosen, attribute.columns] = (
+                    scores[:, 1:] if attribute.thresholds else scores
+                )
         for attribute in self.attributes:
             if not attribute.thresholds:
                 matrix[:, attribute.columns] /= matrix[:, attribute.columns].sum(1, keepdims=True)

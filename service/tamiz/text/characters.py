@@ -31,7 +31,7 @@ _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
 _ENCLOSED_ALPHABETS = (0x1F150, 0x1F170)
 # Outside these blocks, a character is a letter of another script or a symbol.
 _FOLDED_BLOCKS = (
-    range(0x0000, 0x0700),
+    range(0x0700),
     range(0x1800, 0x1810),
     range(0x1AB0, 0x1B00),
     range(0x1D00, 0x2C00),

@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from tamiz.kernels import inlined, routine
 from tamiz.text.characters import DIGIT, LETTER, Glyphs, folded, in_word, kind_of
-from tamiz.text.hashing import EMPTY_KEY, extend, lookup
-from tamiz.text.vocabulary import KNOWN, MAX_WORD, is_hostile, shape
+from tamiz.text.classes import INNOCENT
+from tamiz.text.hashing import EMPTY_KEY, extend, lookup, may_hold
+from tamiz.text.vocabulary import CLASS_MASK, KNOWN, MAX_WORD, is_cue, is_hostile, shape
 
 Letters = NDArray[np.uint32]
 Table = NDArray[np.int64]
@@ -25,6 +26,7 @@ _VOWELS = np.isin(np.arange(128), [ord(c) for c in "aeiou"])
 # unlikely to be there by chance.
 _WORD, _TINY_WORD, _UNKNOWN_PIECE, _NEVER = 2, 3, 6, 1 << 20
 _SAFE_LENGTH = 6
+_SHORTEST_CUE = 4
 
 
 @inlined
@@ -39,7 +41,7 @@ def never_doubles(letter: int) -> bool:
     return letter == ord("a") or letter == ord("i") or letter == ord("u")
 
 
-@routine
+@inlined
 def key_of(letters: Letters, first: int, length: int) -> int:
     key = EMPTY_KEY
     for i in range(first, first + length):
@@ -145,6 +147,27 @@ def unmask(
                 break
         else:
             return length
+    return 0
+
+
+@inlined
+def find_seam(
+    letters: Letters, first: int, length: int, table: Table, classed: NDArray[np.uint8]
+) -> int:
+    """Return where a cue meets another word with a class, as in "eresidiota". Else 0."""
+    key = EMPTY_KEY
+    for seam in range(1, length - 2):
+        key = extend(key, np.int64(letters[first + seam - 1]))
+        if not may_hold(classed, key):
+            continue
+        rest = key_of(letters, first + seam, length - seam)
+        if may_hold(classed, rest):
+            left, right = lookup(table, key) & CLASS_MASK, lookup(table, rest) & CLASS_MASK
+            if min(left, right) > INNOCENT and (
+                (is_cue(left) and seam >= _SHORTEST_CUE)
+                or (is_cue(right) and length - seam >= _SHORTEST_CUE)
+            ):
+                return seam
     return 0
 
 

@@ -13,6 +13,7 @@ from tamiz.text import classes
 from tamiz.text.disguises import Letters
 from tamiz.text.hashing import mix
 from tamiz.text.tokens import Tokens
+from tamiz.text.vocabulary import is_cue
 from tamiz.text.words import (
     CLAUSE_START,
     IN_PHRASE,
@@ -50,11 +51,6 @@ _GROUP = np.arange(64)
 for _names in _GROUPS:
     _members = [classes.NAMES.index(name) for name in _names.split()]
     _GROUP[_members] = _members[0]
-
-
-@inlined
-def is_cue(word_class: int) -> bool:
-    return classes.RUDE_FIRST <= word_class < classes.IDENTITY_END
 
 
 @inlined
@@ -122,7 +118,9 @@ def _cue_features(words: Words, first: int, end: int, i: int, keys: Keys, count:
             count = _put(keys, count, CLASS_PAIR, 2 + side, _pack(_GROUP[other], group, scope))
             second = other if nearest and not second else second
             nearest = nearest or other
-        count = _put(keys, count, CLASS_PAIR, 4 + side, _pack(_GROUP[second], _GROUP[nearest], group))
+        count = _put(
+            keys, count, CLASS_PAIR, 4 + side, _pack(_GROUP[second], _GROUP[nearest], group)
+        )
         count = _put(keys, count, CUE_WORD, side, mix(key, nearest))
         if side:
             around = _pack(_GROUP[nearest_left], _GROUP[nearest], group)
@@ -167,7 +165,10 @@ def list_features(tokens: Tokens) -> tuple[Keys, NDArray[np.int64]]:
 def _list_features(
     words: Words, letters: Letters, texts: NDArray[np.int64]
 ) -> tuple[Keys, NDArray[np.int64]]:
-    keys, bounds = np.empty(8 * len(words) + MAX_FEATURES, np.int64), np.zeros(len(words) + 1, np.int64)
+    keys, bounds = (
+        np.empty(8 * len(words) + MAX_FEATURES, np.int64),
+        np.zeros(len(words) + 1, np.int64),
+    )
     for text in range(len(texts) - 1):
         first, end = texts[text], texts[text + 1]
         for i in range(first, end):

@@ -10,6 +10,7 @@ from tamiz.kernels import inlined, kernel
 
 EMPTY_KEY = 0x2545F4914F6CDD1D
 VALUE_MASK = (1 << 24) - 1
+_FILTER_BITS = 19
 _ODD = 0x5851F42D4C957F2D
 _GOLDEN = 0x61C8864680B583EB
 
@@ -60,3 +61,17 @@ def build_table(keys: NDArray[np.int64], values: NDArray[np.int64]) -> NDArray[n
         key = keys[i] * _GOLDEN
         table[_find(table, key)] |= (key & ~VALUE_MASK) | values[i]
     return table
+
+
+def build_filter(keys: NDArray[np.int64]) -> NDArray[np.uint8]:
+    """Return a set for ``may_hold``, small enough to stay in the processor's cache."""
+    bits = np.zeros(1 << _FILTER_BITS, bool)
+    bits[slot.py_func(keys, _FILTER_BITS)] = True  # type: ignore[attr-defined]
+    return np.packbits(bits, bitorder="little")
+
+
+@inlined
+def may_hold(keys: NDArray[np.uint8], key: int) -> bool:
+    """Tell whether a filter holds a key. A yes is wrong once in some dozens of times."""
+    bit = slot(key, _FILTER_BITS)
+    return bool(keys[bit >> 3] >> (bit & 7) & 1)

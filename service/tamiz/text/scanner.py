@@ -12,6 +12,7 @@ from tamiz.text.characters import Glyphs, Positions, folded, in_word, is_upper, 
 from tamiz.text.disguises import (
     Letters,
     Table,
+    find_seam,
     key_of,
     never_doubles,
     respell,
@@ -21,10 +22,12 @@ from tamiz.text.disguises import (
 )
 from tamiz.text.hashing import EMPTY_KEY, extend, lookup
 from tamiz.text.placeholders import may_open_placeholder, skip_mention, skip_placeholder
-from tamiz.text.vocabulary import CLASS_MASK, CONTINUES, KNOWN, MAX_WORD, is_hostile, is_rude
+from tamiz.text.vocabulary import CONTINUES, KNOWN, MAX_WORD, class_of, is_cue, is_hostile, is_rude
 from tamiz.text.words import Words, join_phrases, mark
 
 MAX_JOINED = 96
+_SHORTEST_JOINED = 7
+_SHORTEST_SEAMED = 5
 # The fields of ``Scan.state``: how many words and letters are written, and the next word's flags.
 WORD_COUNT, LETTER_COUNT, PENDING = range(3)
 _FLAG_LETTERS = (0x1F1E6, 0x1F1FF)
@@ -37,6 +40,7 @@ class Scan(NamedTuple):
     glyphs: Glyphs
     origins: Positions
     table: Table
+    classed: NDArray[np.uint8]
     rude_words: NDArray[np.int32]
     words: Words
     letters: Letters
@@ -50,7 +54,7 @@ def _add(scan: Scan, start: int, end: int, length: int, key: int, marks: int) ->
     """Add the word of ``glyphs[start:end]``, whose letters are already written."""
     value = lookup(scan.table, key)
     word = scan.words[scan.state[WORD_COUNT]]
-    word["key"], word["word_class"] = key, value & CLASS_MASK
+    word["key"], word["word_class"] = key, class_of(value)
     word["first"], word["length"] = scan.state[LETTER_COUNT], length
     word["start"], word["end"] = scan.origins[start], scan.origins[end]
     word["flags"] = (
@@ -90,13 +94,15 @@ def _add_separated(scan: Scan, count: int, marks: int) -> None:
 def _add_joined(scan: Scan, start: int, end: int, marks: int) -> None:
     """Add a run of letters: as several words if that brings a hostile one to light."""
     count = end - start
-    if count <= MAX_JOINED:
+    length = tidy(scan.glyphs, start, end, scan.table, scan.letters, scan.state[LETTER_COUNT])
+    key = key_of(scan.letters, scan.state[LETTER_COUNT], length)
+    if _SHORTEST_JOINED <= count <= MAX_JOINED and not lookup(scan.table, key) & KNOWN:
         for i in range(count):
             scan.places[i] = start + i
         if separate(scan.glyphs, scan.places, count, scan.table, scan.work):
             _add_separated(scan, count, marks)
             return
-    _add_tidied(scan, start, end, marks)
+    _add(scan, start, end, length, key, marks)
 
 
 @routine
@@ -184,6 +190,47 @@ def _read_disguised(scan: Scan, start: int, stop: int) -> int:
 
 
 @inlined
+def _mend_spacing(scan: Scan, start: int, end: int) -> None:
+    """Join the last word to the one before ("idi ota") or cut it in two, if that shows a cue."""
+    last = scan.state[WORD_COUNT] - 1
+    word = scan.words[last]
+    first, length, opening = word["first"], word["length"], word["flags"] & _OPENS_SENTENCE
+    if length != end - start or is_cue(word["word_class"]):
+        return
+    if not opening and start >= 2 and in_word(scan.glyphs[start - 2]):
+        before = scan.words[last - 1]
+        joined = before["length"] + length
+        adjacent = before["end"] == scan.origins[start - 1] and joined <= end - 1
+        if (
+            adjacent
+            and joined > 3
+            and (before["length"] == 1 or not before["flags"] & flags.LISTED)
+        ):
+            key = key_of(scan.letters, before["first"], joined)
+            if is_cue(lookup(scan.table, key)):
+                _take_back(scan, 2)
+                _add(scan, end - 1 - joined, end, joined, key, 0)
+                return
+    seam = (
+        find_seam(scan.letters, first, length, scan.table, scan.classed)
+        if _SHORTEST_SEAMED <= length <= MAX_WORD
+        else 0
+    )
+    if seam:
+        _take_back(scan, 1)
+        _add_written(scan, start, start + seam, seam, 0)
+        _add_written(scan, start + seam, end, length - seam, 0)
+
+
+@routine
+def _take_back(scan: Scan, count: int) -> None:
+    """Remove the last words, but leave their letters written."""
+    scan.state[WORD_COUNT] -= count
+    word = scan.words[scan.state[WORD_COUNT]]
+    scan.state[LETTER_COUNT], scan.state[PENDING] = word["first"], word["flags"] & _OPENS_SENTENCE
+
+
+@inlined
 def _joins(glyphs: Glyphs, i: int) -> bool:
     """Tell whether the glyph at ``i`` is an apostrophe to drop, as in "don't".
 
@@ -193,6 +240,17 @@ def _joins(glyphs: Glyphs, i: int) -> bool:
         return False
     after = folded(glyphs[i + 1])
     return after != ord("l") and not (after == ord("r") and folded(glyphs[i - 1]) == ord("o"))
+
+
+@inlined
+def _runs_on(glyphs: Glyphs, end: int) -> bool:
+    """Tell whether a symbol or another word follows a word before any space does."""
+    for i in range(end, end + MAX_WORD):
+        if kind_of(glyphs[i]) == kinds.SPACE or kind_of(glyphs[i]) == kinds.APOSTROPHE:
+            break
+        if in_word(glyphs[i]) or kind_of(glyphs[i]) == kinds.SYMBOL:
+            return True
+    return False
 
 
 @inlined
@@ -218,9 +276,7 @@ def _read_word(scan: Scan, start: int, stop: int) -> int:
         spaced = _read_spaced(scan, start, stop)
         if spaced > start:
             return spaced
-    if kind_of(glyphs[end]) != kinds.SPACE and (
-        kind_of(glyphs[end + 1]) != kinds.SPACE or kind_of(glyphs[end]) == kinds.SYMBOL
-    ):
+    if _runs_on(glyphs, end):
         disguised = _read_disguised(scan, start, stop)
         if disguised > start:
             return disguised
@@ -230,6 +286,8 @@ def _read_word(scan: Scan, start: int, stop: int) -> int:
         _add_tidied(scan, start, end, marks)
     else:
         _add(scan, start, end, length, key, marks)
+        if not scan.words[scan.state[WORD_COUNT] - 1]["flags"] & flags.LISTED or length == 1:
+            _mend_spacing(scan, start, end)
     return end
 
 
@@ -260,7 +318,7 @@ def _read_symbol(scan: Scan, start: int, stop: int) -> int:
     return skip_mention(scan.glyphs, start) if symbol == ord("@") else start + 1
 
 
-@routine
+@inlined
 def read_text(scan: Scan, stop: int) -> bool:
     """Add the words of ``glyphs[:stop]``, and tell whether the text is a retweet."""
     glyphs, state = scan.glyphs, scan.state

@@ -61,7 +61,16 @@ def tokenise(texts: Sequence[str], lexicon: Lexicon) -> Tokens:
     words, bounds = np.empty(len(points), WORD), np.empty(len(texts) + 1, np.int64)
     letters, retweets = np.empty(2 * len(points) + MAX_WORD, np.uint32), np.empty(len(texts), bool)
     letter_count = _tokenise(
-        points, lengths, GLYPHS, lexicon.table, lexicon.rude_words, words, letters, bounds, retweets
+        points,
+        lengths,
+        GLYPHS,
+        lexicon.table,
+        lexicon.classed,
+        lexicon.rude_words,
+        words,
+        letters,
+        bounds,
+        retweets,
     )
     return Tokens(words[: bounds[-1]], letters[:letter_count], bounds, retweets)
 
@@ -72,6 +81,7 @@ def _tokenise(
     lengths: NDArray[np.int64],
     glyph_table: Glyphs,
     table: Table,
+    classed: NDArray[np.uint8],
     rude_words: NDArray[np.int32],
     words: Words,
     letters: Letters,
@@ -84,7 +94,7 @@ def _tokenise(
     glyphs, origins = np.empty(2 * longest + 2, np.int32), np.empty(2 * longest + 2, np.int32)
     state = np.zeros(3, np.int64)
     places, work = np.empty(MAX_JOINED, np.int32), np.empty((4, MAX_JOINED + 1), np.int32)
-    scan = Scan(glyphs, origins, table, rude_words, words, letters, state, places, work)
+    scan = Scan(glyphs, origins, table, classed, rude_words, words, letters, state, places, work)
     bounds[0] = start = 0
     for i in range(len(lengths)):
         count = fold(points, start, start + lengths[i], glyph_table, glyphs, origins)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tamiz.kernels import inlined, kernel
 from tamiz.text import classes
 from tamiz.text.characters import EMOJI, GLYPHS, code_points, fold, folded, in_word, kind_of
-from tamiz.text.hashing import EMPTY_KEY, build_table, extend, mix
+from tamiz.text.hashing import EMPTY_KEY, build_filter, build_table, extend, mix
 
 FOLDER = Path(__file__).with_name("lexicon")
 MAX_WORD = 24
@@ -21,6 +21,9 @@ MAX_WORD = 24
 CLASS_MASK = 0xFF
 KNOWN = 0x100
 CONTINUES = 0x200
+# A slip of the keys in a cue is not known, but has the cue's class this many bits up.
+SLIP_SHIFT = 16
+_SHORTEST_SWAPPED, _SHORTEST_CLIPPED = 5, 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +40,25 @@ class Lexicon:
     def spellings(self) -> list[str]:
         return self.entries.tobytes().decode().splitlines()
 
+    @property
+    def _points(self) -> NDArray[np.uint32]:
+        return code_points(self.entries.tobytes().decode())
+
     @cached_property
     def table(self) -> NDArray[np.int64]:
-        """The key of each word, phrase and start of a phrase, for ``hashing.lookup``."""
-        points = code_points(self.entries.tobytes().decode())
-        return build_table(*_keys(points, self.classes))
+        """The key of each word, phrase, start of a phrase and slip, for ``hashing.lookup``."""
+        keys, values = _keys(self._points, self.classes)
+        slips, slip_classes = _slips(self._points, self.classes)
+        slips, firsts = np.unique(slips, return_index=True)
+        return build_table(
+            np.append(keys, slips), np.append(values, slip_classes[firsts] << SLIP_SHIFT)
+        )
+
+    @cached_property
+    def classed(self) -> NDArray[np.uint8]:
+        """The keys of the entries that have a class, for ``hashing.may_hold``."""
+        keys, values = _keys(self._points, self.classes)
+        return build_filter(keys[values & CLASS_MASK > classes.INNOCENT])
 
     @cached_property
     def rude_words(self) -> NDArray[np.int32]:
@@ -71,6 +88,41 @@ def is_rude(value: int) -> bool:
 def is_hostile(value: int) -> bool:
     """Tell whether a class is rude, or hostile when it is aimed at someone."""
     return classes.RUDE_FIRST <= value & CLASS_MASK < classes.HOSTILE_END
+
+
+@inlined
+def is_cue(value: int) -> bool:
+    """Tell whether a class may be hostile or names an identity."""
+    return classes.RUDE_FIRST <= value & CLASS_MASK < classes.IDENTITY_END
+
+
+@inlined
+def class_of(value: int) -> int:
+    return value & CLASS_MASK if value & KNOWN else value >> SLIP_SHIFT
+
+
+@kernel
+def _slips(
+    points: NDArray[np.uint32], word_classes: NDArray[np.uint8]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the key and class of each cue with two inner letters swapped, or one left out."""
+    keys, values = np.empty(2 * len(points), np.int64), np.empty(2 * len(points), np.int64)
+    count, entry, start, phrase = 0, 0, 0, False
+    for end in range(len(points)):
+        phrase |= points[end] == ord(" ")
+        if points[end] != ord("\n"):
+            continue
+        if is_cue(word_classes[entry]) and not phrase and end - start >= _SHORTEST_SWAPPED:
+            for at in range(start + 1, end - 1):
+                swapped = clipped = EMPTY_KEY
+                for i in range(start, end):
+                    swapped = extend(swapped, np.int64(points[i + (i == at) - (i == at + 1)]))
+                    clipped = clipped if i == at else extend(clipped, np.int64(points[i]))
+                keys[count], keys[count + 1] = swapped, clipped
+                values[count] = values[count + 1] = word_classes[entry]
+                count += 1 + (end - start >= _SHORTEST_CLIPPED)
+        entry, start, phrase = entry + 1, end + 1, False
+    return keys[:count], values[:count]
 
 
 @kernel
@@ -127,7 +179,8 @@ def _read(file: Path) -> Iterator[tuple[str, int]]:
 @cache
 def builtin_lexicon() -> Lexicon:
     """Read the package's word lists. Where an entry stands twice, the first class holds."""
-    listed = [pair for name in ("es", "en", "emoji") for pair in _read(FOLDER / f"{name}.txt")]
+    names = ("es", "en", "emoji", "lookalike_words")
+    listed = [pair for name in names for pair in _read(FOLDER / f"{name}.txt")]
     lines = code_points("".join(f"{spelling}\n" for spelling, _ in listed))
     spellings = _fold_lines(lines, GLYPHS).tobytes().decode("utf-32-le").splitlines()
     entries: dict[str, int] = {}

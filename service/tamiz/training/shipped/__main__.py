@@ -15,7 +15,7 @@ CONFIGURATIONS = ("language", "tweets", "spreader", "country", "region", "occupa
 
 def write(built: Built) -> Path:
     manifest = built.model.manifest
-    folder = bundle.SHIPPED / bundle.folder_name(manifest)
+    folder = bundle.SHIPPED / manifest.key
     bundle.save(built.model, folder, with_inputs=False)
     data = "".join(
         f"| {entry['name']} | {entry.get('rows', '')} | {entry['credit']} | {entry['terms']} |\n"

@@ -44,9 +44,13 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
     for code, names in config["tweets"].items():
         texts = [row["text"] for name in names for row in read_rows(corpora, f"{name}.train")]
         data += [credit(name, len(read_rows(corpora, f"{name}.train"))) for name in names]
-        used = Counter(word for text in Normaliser().fit_transform(texts) for word in {*text.split()})
+        used = Counter(
+            word for text in Normaliser().fit_transform(texts) for word in {*text.split()}
+        )
         share = config["tweet_share"] / used.total()
-        frequencies[code].update({w: n * share for w, n in sorted(used.items()) if n >= 5})
+        frequencies[code].update(
+            {w: n * share for w, n in sorted(used.items()) if n >= 5 and w.isalpha()}
+        )
     words, codes, weights = zip(
         *((w, code, n) for code, counts in frequencies.items() for w, n in counts.items()),
         strict=True,
@@ -72,7 +76,9 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
         for name, f in figures.items()
     )
     labels = pipeline.classes_.tolist()
-    manifest = Manifest("language", "any", "language", "language", labels, data=data, figures=figures)
+    manifest = Manifest(
+        "language", "any", "language", "language", labels, data=data, figures=figures
+    )
     card = CARD.format(rows=rows, words=config["words"], others=", ".join(config["others"]))
     return [Built(Model.from_pipeline(pipeline, manifest), card)]
 

@@ -156,6 +156,15 @@ def _infer(
     fill((aggressive > 0) & ~identity, HATEFUL, 0, "no_identity_no_hate")
     fill(ordinary & ~rude, AGGRESSIVE, 0, "ordinary_and_polite")
     fill(ordinary & ~rude, HATEFUL, 0, "ordinary_and_polite")
-    fill(coarse, VULGAR, 1, "vulgar_by_lexicon")
-    fill(~coarse & ~slur, VULGAR, 0, "vulgar_by_lexicon")
+    fill(coarse | slur, VULGAR, 1, "vulgar_by_lexicon")
+    fill(~coarse, VULGAR, 0, "vulgar_by_lexicon")
+    # Some corpora count any swearing as aggression, and our definition doesn't.
+    aimed = slur | has("insult vulgar_insult curse swear_or_insult belittling dismissal threat")
+    aimed |= has("vermin disgust inferior")
+    lax = np.array([row["source"].get("counts_swearing", False) for row in rows])
+    weights[lax & coarse & ~aimed & (aggressive == 1), AGGRESSIVE] *= weight["unaimed_swearing"]
+    # A written insult takes any filler, and a sexist one makes its "not hateful" doubtful.
+    written = np.array([row["source"].get("kind") == "contrasts" for row in rows])
+    sexist = has("sexist_slur swear_or_insult")
+    weights[written & sexist & (aggressive == 1) & (hateful == 0), HATEFUL] = 0
     return targets, weights

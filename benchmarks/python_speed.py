@@ -1,0 +1,104 @@
+"""Tamiz's Python interface beside its peers, on one core.
+
+    python benchmarks/python_speed.py ../shared/corpora
+
+Each peer gives one score; Tamiz finds the language and gives three. The contenders take turns, on
+the same texts, and no text is scored twice by one of them in a row of the table.
+"""
+
+import time
+import warnings
+from pathlib import Path
+
+import click
+import numpy as np
+import workload
+from threadpoolctl import threadpool_limits
+
+import tamiz
+from tamiz.limits import MAX_TEXT_CHARS
+from tamiz.training.shipped.markdown import table
+
+ROUNDS = 5
+
+
+def race(contenders, calls):
+    """Time each contender on each call's texts. Return the seconds of each call, by name."""
+    seconds = {name: [] for name in contenders}
+    for score in contenders.values():
+        score(["para entrar en calor", "just warming up"])
+    for turn in np.array_split(np.arange(len(calls)), min(ROUNDS, len(calls))):
+        for name, score in contenders.items():
+            for i in turn:
+                started = time.perf_counter()
+                score(calls[i])
+                seconds[name].append(time.perf_counter() - started)
+    return {name: np.array(each) for name, each in seconds.items()}
+
+
+def split(texts, size):
+    return [texts[i : i + size] for i in range(0, len(texts) - size + 1, size)]
+
+
+def peers(corpora):
+    # Their imports and pickles warn about versions.
+    with warnings.catch_warnings(action="ignore"):
+        import profanity_check
+        from microtc import TextModel
+    from sklearn.svm import LinearSVC
+
+    texts, labels = workload.training_set(corpora)
+    words = TextModel(token_list=[-1, 3, 4]).fit(texts)
+    svm = LinearSVC().fit(words.transform(texts), labels)
+    return {
+        "stock pipeline": workload.stock_pipeline(corpora).predict_proba,
+        "microtc": lambda texts: svm.decision_function(words.transform(texts)),
+        "alt-profanity-check": profanity_check.predict_prob,
+    }
+
+
+def races(corpora):
+    """Yield the name, contenders and calls of each race. The first contender is the yardstick."""
+    scorer, others = tamiz.Scorer.load(), peers(corpora)
+    spanish, english = (
+        workload.tweets(corpora, "es", 64_000),
+        workload.tweets(corpora, "en", 25_000),
+    )
+    ours = {"Tamiz": scorer.score_tweets}
+    stock = {name: others[name] for name in ("stock pipeline", "microtc")}
+    profanity = {"alt-profanity-check": others["alt-profanity-check"]}
+    dicts = {"Tamiz, as dicts": lambda texts: scorer.score_tweets(texts).to_dicts()}
+    explained = {"Tamiz, explained": lambda texts: scorer.score_tweets(texts, explain=True)[0]}
+    profile = {"Tamiz, all traits": scorer.profile_author}
+    yield "5,000 Spanish tweets", stock | ours | dicts, split(spanish[:25_000], 5_000)
+    yield "5,000 English tweets", profanity | ours, split(english, 5_000)
+    yield "One tweet", stock | dicts | explained, split(spanish[25_000:27_000], 1)
+    for size in (200, 3_200):
+        yield f"{size:,} tweets of an author", ours | profile, split(spanish, size)[:100]
+    stream = " ".join(spanish)
+    for size in (MAX_TEXT_CHARS // 10, MAX_TEXT_CHARS):
+        yield f"One text of {size:,} characters", ours, [[t] for t in split(stream, size)[:100]]
+
+
+def measure(corpora):
+    rows = []
+    with threadpool_limits(1):
+        for work, contenders, calls in races(corpora):
+            seconds = race(contenders, calls)
+            yardstick = np.median(next(iter(seconds.values())))
+            for name, each in seconds.items():
+                p50, p99 = np.percentile(each, [50, 99])
+                rate = f"{len(calls[0]) / p50:,.0f}"
+                times = f"{p50 * 1e3:.3f}", f"{p99 * 1e3:.3f}"
+                rows.append((work, name, rate, *times, f"{yardstick / p50:.2f}x"))
+    return table(("Each call", "Scorer", "Texts/s", "p50, ms", "p99, ms", "Speed"), rows)
+
+
+@click.command(help=__doc__.splitlines()[0])
+@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
+def main(corpora):
+    click.echo(measure(corpora))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""Runs the benchmarks, and writes their tables into docs/benchmarks.md.
+
+    python benchmarks/run.py ../shared/corpora [PART...]
+
+Leave the machine quiet while it runs. The HTTP part needs wrk.
+"""
+
+import re
+from pathlib import Path
+
+import click
+import faults
+import files
+import http_speed
+import python_speed
+import training
+
+PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+PARTS = ("python", "http", "faults", "files", "training")
+
+
+@click.command(help=__doc__.splitlines()[0])
+@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option(
+    "--mlserver",
+    type=click.Path(exists=True, path_type=Path),
+    help="An environment with MLServer: see http_speed.py. Without one, its rows are left out.",
+)
+def main(corpora, parts, mlserver):
+    measures = {
+        "python": lambda: python_speed.measure(corpora),
+        "http": lambda: http_speed.table(http_speed.measure(corpora, 5, mlserver)),
+        "faults": lambda: faults.table(faults.measure()),
+        "files": lambda: files.table(files.measure(corpora)),
+        "training": lambda: training.table(training.measure(corpora)),
+    }
+    for part in parts or PARTS:
+        table = measures[part]()
+        click.echo(table)
+        before, _, after = re.split(f"<!-- /?{part} -->", PAGE.read_text("utf-8"))
+        PAGE.write_text(f"{before}<!-- {part} -->\n{table}\n<!-- /{part} -->{after}", "utf-8")
+
+
+if __name__ == "__main__":
+    main()

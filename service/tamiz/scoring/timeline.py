@@ -1,0 +1,97 @@
+"""What is kept of an author's timeline while it is read."""
+
+import pickle
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tamiz.errors import InputError
+from tamiz.model import Model
+from tamiz.predictors.language import ENGLISH, OTHER, SPANISH
+from tamiz.predictors.timeline import MAX_EVIDENCE, PLACES, Verdict
+from tamiz.scoring.results import UNSUPPORTED, TweetResults
+from tamiz.scoring.tweets import CHUNK_TEXTS, check_texts, read_hints
+
+Tweet = str | Mapping[str, Any]
+
+
+class Timeline:
+    """The counts and observations of the stretches read so far, ``CHUNK_TEXTS`` tweets each."""
+
+    def __init__(self) -> None:
+        self.count = self.scored_count = self._aggressive_count = 0
+        self.observations: defaultdict[Model, list[NDArray[Any]]] = defaultdict(list)
+        # Each stretch's ids, pickled: a timeline may have millions, and few are ever needed.
+        self._ids: list[bytes] = []
+        self._spanish = 0.0
+        self._most_aggressive: list[tuple[float, int]] = []
+
+    def take_texts(self, chunk: list[Tweet]) -> list[str]:
+        texts: list[Any] = list(chunk)
+        ids = {}
+        for i, tweet in enumerate(chunk):
+            if type(tweet) is not str and isinstance(tweet, Mapping):
+                if "text" not in tweet:
+                    raise InputError(f"Tweet {self.count + i} has no 'text'.")
+                texts[i] = tweet["text"]
+                if tweet.get("id") is not None:
+                    ids[self.count + i] = tweet["id"]
+        check_texts(texts, self.count)
+        self._ids.append(pickle.dumps(ids))
+        return texts
+
+    def add(
+        self, results: TweetResults, languages: NDArray[np.int8], spanish: NDArray[np.float64]
+    ) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
+        """Count a stretch. Return which of its tweets are scored, and each one's index."""
+        readable, indexes = languages != OTHER, np.arange(self.count, self.count + len(results))
+        self.count += len(results)
+        self.scored_count += int(readable.sum())
+        # Each tweet has one vote at most, and one with no telling words has almost none.
+        self._spanish += np.tanh(spanish[readable] / 8).sum()
+        flagged = results.flagged["aggressive"] & readable
+        self._aggressive_count += int(flagged.sum())
+        found = zip(
+            (-results.scores["aggressive"][flagged]).tolist(),
+            indexes[flagged].tolist(),
+            strict=True,
+        )
+        self._most_aggressive = sorted([*self._most_aggressive, *found])[:MAX_EVIDENCE]
+        return readable, indexes
+
+    def language(self, hint: str | None) -> int:
+        if 2 * self.scored_count < self.count:
+            return OTHER
+        if self.count == 0:
+            return ENGLISH if read_hints(hint, 1)[0] == ENGLISH else SPANISH
+        return SPANISH if self._spanish >= 0 else ENGLISH
+
+    def verdict(self, model: Model | None) -> Verdict:
+        if model is None:
+            return Verdict(np.empty(0), UNSUPPORTED)
+        count = self.count if model.manifest.language == "any" else self.scored_count
+        if count == 0:
+            return Verdict(np.empty(0), "too_few_tweets")
+        verdict: Verdict = model.predictor.decide(np.concatenate(self.observations[model]), count)
+        return verdict
+
+    def aggressiveness(self) -> dict[str, Any]:
+        if self.scored_count == 0:
+            reason = UNSUPPORTED if self.count else "too_few_tweets"
+            return {"count": 0, "share": None, "reason": reason, "evidence": []}
+        evidence = [{"index": index, "score": -score} for score, index in self._most_aggressive]
+        return {
+            "count": self._aggressive_count,
+            "share": round(self._aggressive_count / self.scored_count, PLACES),
+            "evidence": self.with_ids(evidence),
+        }
+
+    def with_ids(self, evidence: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+        named = []
+        for item in evidence[:MAX_EVIDENCE]:
+            ids = pickle.loads(self._ids[item["index"] // CHUNK_TEXTS])
+            named.append(item | {"id": ids[item["index"]]} if item["index"] in ids else item)
+        return named

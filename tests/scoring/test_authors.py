@@ -1,0 +1,114 @@
+import pytest
+
+from tamiz.errors import InputError
+from tamiz.scoring import Scorer
+from tamiz.settings import Settings
+
+HARMLESS = [
+    f"{opening} {topic}"
+    for opening in ("Hoy toca", "Ya quiero", "Me encanta", "Mañana hay", "Extraño")
+    for topic in ("el cine", "la playa", "un café", "la lluvia", "el futbol", "la música")
+]
+HATEFUL = [
+    f"Los {group} {slander}"
+    for group in ("inmigrantes", "gays", "musulmanes")
+    for slander in ("son una plaga", "me dan asco", "son basura y hay que expulsarlos")
+]
+FRENCH = "Nous avons passé une très belle journée au bord de la mer avec les enfants"
+
+
+def spreader(scorer, tweets):
+    return scorer.profile_author(tweets, traits=["hate_spreader"])["hate_spreader"]
+
+
+def test_counts_and_evidence(scorer):
+    tweets = [*HARMLESS, FRENCH, {"text": "Eres un idiota", "id": 7}, "Cállate, pinche imbécil"]
+    result = scorer.profile_author(tweets)
+    assert (result["language"], result["tweet_count"], result["scored_count"]) == ("es", 33, 32)
+    scores = scorer.score_tweets(["Eres un idiota", tweets[-1]]).scores["aggressive"]
+    evidence = [{"index": 31, "score": scores[0], "id": 7}, {"index": 32, "score": scores[1]}]
+    evidence.sort(key=lambda item: -item["score"])
+    assert result["aggressiveness"] == {"count": 2, "share": 0.0625, "evidence": evidence}
+
+
+@pytest.mark.parametrize("harmless", [5, 30])
+def test_flags_a_spreader_with_the_hateful_tweets(scorer, harmless):
+    verdict = spreader(scorer, HARMLESS[:harmless] + HATEFUL)
+    assert verdict["flagged"] is True
+    assert len(verdict["evidence"]) == 5
+    assert all(item["index"] >= harmless for item in verdict["evidence"])
+
+
+def test_flags_an_english_spreader(scorer):
+    groups, slanders = ("Immigrants", "Muslims", "Gay people"), ("are vermin", "disgust me")
+    tweets = [f"{group} {slander}" for group in groups for slander in slanders]
+    assert spreader(scorer, tweets + ["Lovely weather this morning"] * 8)["flagged"] is True
+
+
+@pytest.mark.parametrize(
+    "subject", ["Vox 🇪🇸", "Podemos", "Morena", "el PAN 🇲🇽", "los gays 🏳️‍🌈", "los musulmanes"]
+)
+def test_parties_flags_and_identities_sway_no_verdict(scorer, subject):
+    tweets = [f"{tweet}, y leí una nota sobre {subject}" for tweet in HARMLESS]
+    assert spreader(scorer, tweets * 7)["flagged"] is False
+
+
+def test_the_number_of_tweets_alone_changes_nothing(scorer):
+    tweets = (HARMLESS * 4) + HATEFUL[:1]
+    scores = [spreader(scorer, tweets * times)["score"] for times in (1, 5, 30)]
+    assert scores == pytest.approx([scores[0]] * 3, abs=1e-3)
+
+
+def test_one_tweet_repeated_is_too_little_for_a_flag(scorer):
+    verdict = spreader(scorer, HATEFUL[:1] * 40)
+    assert (verdict["flagged"], verdict["reason"]) == (None, "weak_evidence")
+
+
+def test_no_threshold_flags_without_evidence(scorer):
+    eager = Scorer(scorer.models, Settings(thresholds={"hate_spreader": 0}))
+    assert spreader(eager, HARMLESS)["flagged"] is None
+
+
+def test_the_fewest_tweets(scorer):
+    assert spreader(scorer, HARMLESS[:9])["reason"] == "too_few_tweets"
+    assert spreader(scorer, HARMLESS[:10])["flagged"] is False
+
+
+@pytest.mark.parametrize(
+    ("tweets", "language", "reason"),
+    [([], "es", "too_few_tweets"), ([FRENCH] * 20, "und", "unsupported_language")],
+)
+def test_abstains_on_everything(scorer, tweets, language, reason):
+    result = scorer.profile_author(tweets)
+    answers = [result[trait] for trait in ("aggressiveness", "hate_spreader", "occupation")]
+    assert result["language"] == language
+    assert {each["reason"] for each in [*answers, *result["location"].values()]} == {reason}
+
+
+def test_location_and_occupation_are_for_spanish_only(scorer):
+    result = scorer.profile_author(["I am a nurse and I live in Monterrey"] * 12)
+    assert result["language"] == "en"
+    assert result["occupation"]["reason"] == "unsupported_language"
+    assert result["location"]["country"]["reason"] == "unsupported_language"
+
+
+def test_a_long_timeline_keeps_indexes_and_ids(scorer):
+    texts = HARMLESS * 60 + HATEFUL
+    result = scorer.profile_author({"text": text, "id": f"t{i}"} for i, text in enumerate(texts))
+    evidence = result["hate_spreader"]["evidence"]
+    assert [item["id"] for item in evidence] == [f"t{item['index']}" for item in evidence]
+    assert min(item["index"] for item in evidence) >= 1800
+
+
+@pytest.mark.parametrize(
+    ("tweets", "traits", "message"),
+    [
+        (["hola", {"id": 1}], None, "Tweet 1 has no 'text'"),
+        (["hola", 3], None, "Tweet 1 must be a string"),
+        ("hola", None, "not one text"),
+        (["hola"], ["age"], "traits on offer"),
+    ],
+)
+def test_refuses_bad_arguments(scorer, tweets, traits, message):
+    with pytest.raises(InputError, match=message):
+        scorer.profile_author(tweets, traits=traits)
