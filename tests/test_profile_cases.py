@@ -65,3 +65,26 @@ def test_a_long_timeline_in_a_trades_words_gets_its_label_unless_the_author_says
     assert answer(scorer, "occupation", tweets)["label"] == "health"
     assert answer(scorer, "occupation", tweets[:3] + FILLER)["label"] is None
     assert answer(scorer, "occupation", [*tweets, "Soy periodista"])["label"] == "social"
+
+
+@pytest.mark.parametrize(
+    ("tweets", "country", "region"),
+    [
+        (
+            ["Vivo en Mérida, Yucatán", "Aquí en Mérida hace calor", "Soy yucateca"],
+            "MX",
+            "southeast",
+        ),
+        (["Aquí en Mérida hace mucho calor"], "MX", "southeast"),
+        (["Vivo en Córdoba, Veracruz"], "MX", "center"),
+        (["Vivo en Mérida, Venezuela"], "VE", None),
+        (
+            ["Aquí en Mérida no hay efectivo, chamo", "Qué arrechera con Maduro y el CLAP"],
+            "VE",
+            None,
+        ),
+    ],
+)
+def test_a_town_of_two_countries_goes_with_the_other_evidence(scorer, tweets, country, region):
+    assert answer(scorer, "country", tweets)["label"] == country
+    assert answer(scorer, "region", tweets)["label"] == region

@@ -25,6 +25,15 @@ class Term(NamedTuple):
 
 
 def country_terms() -> Iterator[Term]:
+    """Yield each country's own names, and for Mexico the regions' places and peoples too."""
+    mexican: dict[tuple[str, str], float] = defaultdict(float)
+    for term in region_terms():
+        if term.label == NOWHERE:
+            yield term
+        elif term.label != ELSEWHERE and term.kind in ("place", "capital", "resort", "demonym"):
+            mexican[term.phrase, "demonym" if term.kind == "demonym" else "place"] += term.share
+    for (phrase, kind), share in mexican.items():
+        yield Term(phrase, kind, "MX", min(share, 1.0))
     yield from _with_plural_demonyms(_shared(_listed(read_toml("country/countries.toml"))))
 
 

@@ -15,7 +15,8 @@ from tamiz.manifest import Manifest
 from tamiz.model import Model
 from tamiz.training.shipped import Built, profiles
 from tamiz.training.shipped.corpora import credit
-from tamiz.training.shipped.profiles import Figures, Timelines, answers, judge, table
+from tamiz.training.shipped.markdown import table
+from tamiz.training.shipped.profiles import Figures, Timelines, answers, judge
 
 CARD = """\
 Tells which of seven countries a Spanish-speaking author is from: {labels}.
@@ -36,7 +37,7 @@ intervals. The baseline is word TF-IDF with a linear SVM, which never abstains; 
 
 "Right" counts abstentions as wrong. "Likeliest" ignores them, as the baseline must.
 Settings were chosen by cross-validation on the training split, where 95% are right with four
-fifths of the data. The test figures were read twice.
+fifths of the data. The test figures were read three times.
 
 ### Authors from other countries
 

@@ -14,7 +14,8 @@ from tamiz.scoring.location import MEXICO
 from tamiz.training.metrics import ABSTAINED, Figure, measure
 from tamiz.training.shipped import Built, profiles
 from tamiz.training.shipped.corpora import credit, read_rows
-from tamiz.training.shipped.profiles import Figures, answers, judge, table
+from tamiz.training.shipped.markdown import table
+from tamiz.training.shipped.profiles import Figures, answers, judge
 
 CARD = """\
 Gives an author one of MEX-A3T's eight occupations. The task defines none of them. Here `social` is

@@ -12,6 +12,7 @@ from tamiz.estimators import AuthorClassifier, Normaliser
 from tamiz.predictors.timeline import Verdict
 from tamiz.training.metrics import rate
 from tamiz.training.shipped.corpora import credit, read_rows
+from tamiz.training.shipped.markdown import table
 
 Timelines = Sequence[Sequence[str]]
 
@@ -65,11 +66,6 @@ def answers(pipeline: Pipeline, verdicts: Iterable[Verdict]) -> Any:
     """Return an array of the labels that the service gives: "" where it abstains."""
     labels = pipeline.classes_
     return np.array(["" if v.reason else labels[v.probabilities.argmax()] for v in verdicts])
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
 def spread(counts: Mapping[str, int]) -> str:

@@ -16,7 +16,8 @@ from tamiz.model import Model
 from tamiz.scoring.location import MEXICO, locate
 from tamiz.training.shipped import Built, profiles
 from tamiz.training.shipped.corpora import credit, read_rows
-from tamiz.training.shipped.profiles import Figures, Timelines, answers, judge, table
+from tamiz.training.shipped.markdown import table
+from tamiz.training.shipped.profiles import Figures, Timelines, answers, judge
 
 CARD = """\
 Tells which of six regions an author in Mexico lives in.
@@ -60,7 +61,7 @@ Authors of PAN 2017's test split who are given a region. Its Mexicans have no re
 {given}
 
 Lists and weights were chosen on the training files and on model-written cases. These figures were
-read twice.
+read three times.
 
 ## Training it
 
