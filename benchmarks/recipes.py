@@ -13,7 +13,7 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cache, partial
 from pathlib import Path
@@ -48,7 +48,7 @@ class Task:
     score: Callable[[Any, Any], float]
     # Each recipe, with the paper's figure for this test if it has one.
     recipes: dict[str, float | None]
-    training_share: float = field(default=1.0, kw_only=True)
+    training_share: float = 1.0
 
 
 TASKS = {
@@ -181,11 +181,13 @@ def table(name: str, task: Task, results: dict[str, dict[str, float]]) -> str:
         for recipe in task.recipes
         if f"{name}/{recipe}" in results
     ]
+    missing = [f"`{recipe}`" for recipe in task.recipes if f"{name}/{recipe}" not in results]
+    note = f"\nNot measured: {', '.join(missing)}.\n" if missing else ""
     if not rows:
-        return ""
+        return note
     rule = ["---", *["---:"] * (len(rows[0]) - 1)]
     lines = [rows[0].keys(), rule, *(row.values() for row in rows)]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + note
 
 
 def cells(

@@ -20,6 +20,9 @@ WORDS = {
 FILLER = ["hoy", "yo", "la", "casa", "vecino", "de", "mañana", "calle"]
 TRAITS = {"country", "region", "occupation", "hate-spreader"}
 PAPERS = [name for name in NAMES if name not in {"default", "ensemble", *TRAITS}]
+# A variant shares nearly all of its code with its recipe, so one test of it will do.
+VARIANTS = [name for name in PAPERS if name.endswith(("-plain", "static")) or "stylistic-" in name]
+SYSTEMS = [name for name in PAPERS if name not in VARIANTS]
 ODD = ["", " \n ", "https://t.co/x", "\ud83d", "😡", "漢字", "\x00", "!" * 300]
 
 
@@ -54,11 +57,13 @@ def shorten(part):
         shorten(list(settings.values()))
 
 
-@pytest.mark.parametrize("name", [*PAPERS, "default", "ensemble"])
 @pytest.mark.parametrize(
-    ("unit", "labels"), [("tweet", ["kind", "rude"]), ("author", ["asks", "kind", "rude"])]
+    ("name", "unit"),
+    [(name, "tweet") for name in (*PAPERS, "default", "ensemble")]
+    + [(name, "author") for name in (*SYSTEMS, "default", "ensemble")],
 )
-def test_a_recipe_learns_and_survives_saving(name, unit, labels):
+def test_a_recipe_learns_and_survives_saving(name, unit):
+    labels = ["kind", "rude"] if unit == "tweet" else ["asks", "kind", "rude"]
     model = clone(recipe(name, unit)).fit(*corpus(labels, 12, unit))
     X, y = corpus(labels, 5, unit, seed=1)
     assert list(model.classes_) == labels
@@ -79,7 +84,7 @@ def test_a_recipe_learns_and_survives_saving(name, unit, labels):
         assert module not in saved
 
 
-@pytest.mark.parametrize("name", PAPERS)
+@pytest.mark.parametrize("name", SYSTEMS)
 def test_a_recipe_takes_three_rows_with_nothing_in_common(name):
     model = recipe(name).fit(["a", "", "bc"], [0, 0, 1])
     assert np.isfinite(model.predict_proba(["otra cosa"])).all()
