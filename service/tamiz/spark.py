@@ -13,7 +13,8 @@ from typing import Any, Generic, TypeVar
 from tamiz.batch.results import AuthorTask, Task, TweetTask, free_name
 from tamiz.errors import InputError, MissingExtraError, ModelError
 from tamiz.formats import fields, x
-from tamiz.formats.records import Layout, RecordReader, layout_of
+from tamiz.formats.layouts import Layout, layout_of
+from tamiz.formats.records import RecordReader
 from tamiz.formats.rows import ReadOptions, Row
 from tamiz.formats.writers import Columns, Result, with_strings
 from tamiz.scoring import Scorer

@@ -8,9 +8,10 @@ import pytest
 
 from tamiz.errors import InputError
 from tamiz.formats import ReadOptions, read_rows
+from tamiz.formats.finding import find_sources
 from tamiz.formats.reading import read_blocks
 from tamiz.formats.rows import BLOCK_ROWS
-from tamiz.formats.sources import FREE_BYTES, find_sources
+from tamiz.formats.sources import FREE_BYTES
 
 
 def zipped(**members):

@@ -10,6 +10,7 @@ from flask import Response
 from werkzeug.datastructures import Headers
 
 from tamiz.api.errors import Refusal
+from tamiz.encoding import to_json
 
 # A parsed value takes up to 200 bytes, and 16 MiB of "[]," holds five million of them.
 MAX_JSON_VALUES = 500_000
@@ -46,20 +47,12 @@ def parse_json(body: bytes) -> Any:
 
 
 def json_response(value: Any, status: int = 200) -> Response:
-    return _JsonResponse(_dump(value), status, content_type="application/json")
+    return _JsonResponse(to_json(value), status, content_type="application/json")
 
 
 def json_array(pieces: Iterable[list[Any]]) -> orjson.Fragment:
     """Join lists, none empty. Only one at a time is held as objects, which take far more room."""
-    return orjson.Fragment(b"[%s]" % b",".join(_dump(piece)[1:-1] for piece in pieces))
-
-
-def _dump(value: Any) -> bytes:
-    try:
-        return orjson.dumps(value)
-    except orjson.JSONEncodeError:
-        # What a client sent is coming back, and holds a lone surrogate or a huge integer.
-        return json.dumps(value, separators=(",", ":")).encode()
+    return orjson.Fragment(b"[%s]" % b",".join(to_json(piece)[1:-1] for piece in pieces))
 
 
 def _invalid(reason: str) -> Refusal:

@@ -19,6 +19,8 @@ from tamiz.scoring import Scorer
 
 UNMATCHED = "unmatched"
 
+_SECONDS = (0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 30)
+
 
 class BatchHistogram(Histogram):
     """A histogram that takes a batch at once: ``observe`` costs as much as scoring a tweet."""
@@ -53,23 +55,7 @@ _DURATION = Histogram(
     "tamiz_request_duration_seconds",
     "Time from a request's last byte to its answer, queueing included.",
     ["route"],
-    buckets=(
-        0.00025,
-        0.0005,
-        0.001,
-        0.0025,
-        0.005,
-        0.01,
-        0.025,
-        0.05,
-        0.1,
-        0.25,
-        0.5,
-        1,
-        2.5,
-        5,
-        30,
-    ),
+    buckets=_SECONDS,
     registry=_REGISTRY,
 )
 _SCORES = BatchHistogram(

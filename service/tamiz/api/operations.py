@@ -19,9 +19,7 @@ def live() -> Response:
 @blueprint.get("/readyz")
 def ready() -> Response:
     # An app exists only once its models are loaded, checked and warm.
-    scorer = current_scorer()
-    models = {**scorer.tweet_versions, **scorer.author_versions}
-    return json_response({"status": "ready", "models": models})
+    return json_response({"status": "ready", "models": current_scorer().author_versions})
 
 
 @blueprint.get("/metrics")

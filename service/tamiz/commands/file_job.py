@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,13 +15,13 @@ import click
 from tamiz.batch.inputs import JobInput
 from tamiz.batch.outputs import open_output
 from tamiz.batch.tally import Tally, plural
+from tamiz.commands.overlay import settings_with
 from tamiz.cpus import available_cpus
 from tamiz.errors import TamizError
+from tamiz.formats.finding import STDIN, find_sources
 from tamiz.formats.rows import BLOCK_CHARS, ReadOptions
-from tamiz.formats.sources import STDIN, find_sources
 from tamiz.formats.submission import SubmissionWriter
 from tamiz.formats.writers import Columns, ParquetWriter, TableWriter, Writer
-from tamiz.settings import Settings
 
 if TYPE_CHECKING:
     from tamiz.batch.results import Task
@@ -60,8 +60,7 @@ class FileJob:
     def load_scorer(self) -> "Scorer":
         from tamiz.scoring import Scorer
 
-        settings = Settings.from_env()
-        return Scorer.load(replace(settings, models=(*settings.models, *self.models)))
+        return Scorer.load(settings_with(self.models))
 
     def run(self, make_task: Callable[[], "Task"], by_author: bool) -> None:
         """Run the job and exit. The task, and with it the models, waits for the quick checks."""

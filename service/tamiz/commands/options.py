@@ -1,15 +1,13 @@
-"""Options that several commands share."""
+"""The options that say how files are read, which every command but ``serve`` takes."""
 
 import codecs
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
-from tamiz.commands.file_job import FileJob
 from tamiz.formats.rows import INPUT_FORMATS, ReadOptions
 
 Command = Callable[..., None]
@@ -46,65 +44,22 @@ _READING: list[Decorator] = [
 
 
 def reading_options(command: Command) -> Command:
-    """Add the options that say how files are read. They arrive as ``reading: ReadOptions``."""
-    return _with_options(_gathering(command, "reading", ReadOptions), _READING)
+    """Add the options, which arrive as ``reading: ReadOptions``."""
+    return gathered_options("reading", ReadOptions, _READING)(command)
 
 
-def job_options(*formats: str) -> Decorator:
-    """Add what ``score`` and ``profile`` share: :class:`FileJob`'s fields, as ``job``."""
-    options: list[Decorator] = [
-        click.argument("inputs", metavar="INPUT...", nargs=-1),
-        click.option(
-            "-o",
-            "--output",
-            type=click.Path(path_type=Path, readable=False),
-            help="Where to write. A stopped job resumes when it is run again.  [default: stdout]",
-        ),
-        click.option(
-            "--format",
-            "output_format",
-            type=click.Choice(formats, case_sensitive=False),
-            help="The output's format.  [default: from its name, else jsonl]",
-        ),
-        click.option(
-            "--keep", metavar="FIELD", multiple=True, help="Copy a field to the output. Repeatable."
-        ),
-        reading_options,
-        click.option("--language", metavar="TAG", help="A hint for rows with none: es or en."),
-        click.option(
-            "--models",
-            type=click.Path(path_type=Path),
-            multiple=True,
-            metavar="DIR",
-            help="Models to lay over the shipped ones and those of TAMIZ_MODELS. Repeatable.",
-        ),
-        click.option(
-            "--workers",
-            type=click.IntRange(min=1),
-            metavar="N",
-            help="How many processes score.  [default: one for each CPU]",
-        ),
-        click.option("-q", "--quiet", is_flag=True, help="Report only failures."),
-    ]
+def gathered_options(name: str, kind: Any, options: list[Decorator]) -> Decorator:
+    """Add options that fill the dataclass ``kind``, and pass it as the argument ``name``."""
 
     def decorate(command: Command) -> Command:
-        return _with_options(_gathering(command, "job", FileJob), options)
+        @wraps(command)
+        def gathering(**arguments: Any) -> None:
+            chosen = {field.name: arguments.pop(field.name) for field in fields(kind)}
+            command(**{name: kind(**chosen)}, **arguments)
+
+        decorated: Command = gathering
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
 
     return decorate
-
-
-def _gathering(command: Command, name: str, kind: Any) -> Command:
-    """Pass the arguments that are a dataclass's fields as one argument."""
-
-    @wraps(command)
-    def gathered(**arguments: Any) -> None:
-        chosen = {field.name: arguments.pop(field.name) for field in fields(kind)}
-        command(**{name: kind(**chosen)}, **arguments)
-
-    return gathered
-
-
-def _with_options(command: Command, options: list[Decorator]) -> Command:
-    for option in reversed(options):
-        command = option(command)
-    return command

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tamiz.commands.file_job import FileJob
-from tamiz.commands.options import job_options
+from tamiz.commands.job_options import job_options
 
 if TYPE_CHECKING:
     from tamiz.batch.results import Task

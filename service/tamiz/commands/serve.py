@@ -1,6 +1,5 @@
 """``tamiz serve``: the HTTP service."""
 
-import dataclasses
 import ipaddress
 import os
 import shutil
@@ -12,9 +11,9 @@ from pathlib import Path
 
 import click
 
+from tamiz.commands.overlay import models_option, settings_with
 from tamiz.cpus import available_cpus
 from tamiz.errors import SettingsError
-from tamiz.settings import Settings
 
 MAX_DEFAULT_WORKERS = 16
 
@@ -36,14 +35,7 @@ MAX_DEFAULT_WORKERS = 16
     show_envvar=True,
     help="How many processes answer requests.",
 )
-@click.option(
-    "--models",
-    type=click.Path(path_type=Path),
-    multiple=True,
-    allow_from_autoenv=False,
-    metavar="DIR",
-    help="Models to lay over the shipped ones and those of TAMIZ_MODELS. May be repeated.",
-)
+@models_option
 @click.option(
     "--allow-anonymous",
     is_flag=True,
@@ -77,8 +69,7 @@ def serve(
 
     SIGHUP swaps in the models now on disk. SIGTERM finishes the requests in hand and stops.
     """
-    settings = Settings.from_env()
-    settings = dataclasses.replace(settings, models=(*settings.models, *models))
+    settings = settings_with(models)
     address = listening_address(host, may_be_public=bool(settings.api_keys) or allow_anonymous)
     with _metrics_folder():
         from tamiz.api.server.application import Application, ServerOptions

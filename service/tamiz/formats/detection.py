@@ -4,9 +4,9 @@ import re
 
 from tamiz.errors import InputError
 from tamiz.formats import fields, jsons
+from tamiz.formats.headers import find_table
 from tamiz.formats.lines import is_undecodable
 from tamiz.formats.rows import ReadOptions
-from tamiz.formats.tables import find_table
 
 _LINE_SUFFIXES = (".jsonl", ".ndjson")
 _JSON_SUFFIXES = (*_LINE_SUFFIXES, ".json", ".js")

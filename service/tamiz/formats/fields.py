@@ -1,4 +1,4 @@
-"""Which of a record's fields hold the text, the id and the author."""
+"""Field names: the usual ones, and how any name matches whatever its spelling."""
 
 import tomllib
 import unicodedata

@@ -8,10 +8,11 @@ from functools import cached_property
 from pathlib import PurePath
 
 from tamiz.errors import InputError
+from tamiz.formats.finding import find_sources
 from tamiz.formats.pan import PanAuthor
 from tamiz.formats.reading import check_fields, read_blocks
 from tamiz.formats.rows import ReadOptions, Row
-from tamiz.formats.sources import Source, find_sources
+from tamiz.formats.sources import Source
 
 Location = str | os.PathLike[str]
 

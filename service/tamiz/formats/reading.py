@@ -11,12 +11,15 @@ from typing import IO, Any
 from tamiz.errors import InputError
 from tamiz.formats import archive, fields, jsons
 from tamiz.formats.detection import format_of
+from tamiz.formats.finding import is_archive_tweets
+from tamiz.formats.headers import find_table
+from tamiz.formats.layouts import NO_TEXT_FIELD, layout_of
 from tamiz.formats.lines import OVERSIZE, UNDECODABLE, Failure, is_undecodable, split_lines
 from tamiz.formats.pan import PanAuthor
-from tamiz.formats.records import NO_TEXT_FIELD, Block, layout_of
+from tamiz.formats.records import Block
 from tamiz.formats.rows import MAX_RECORD_CHARS, Problem, ReadOptions, Records, Row
-from tamiz.formats.sources import HEAD_BYTES, Source, is_archive_tweets, reason_of
-from tamiz.formats.tables import find_table, split_table
+from tamiz.formats.sources import HEAD_BYTES, Source, reason_of
+from tamiz.formats.tables import split_table
 
 _RECORDS_CHECKED = 200
 _READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)

@@ -4,15 +4,14 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from tamiz.formats import fields, x
+from tamiz.formats.layouts import Layout, layout_of
 from tamiz.formats.rows import Id, Problem, ReadOptions, Records, Row
 from tamiz.limits import MAX_TEXT_CHARS
 
-NO_TEXT_FIELD = "missing_text"
 NO_TWEETS = Problem("no_tweets", "The author has no tweets.")
 TOO_LONG = Problem("text_too_long", f"The text is longer than {MAX_TEXT_CHARS:,} characters.")
 
@@ -48,66 +47,6 @@ class Block:
             elif self.timeline and row.timeline:
                 row.timeline = f"{self.timeline}\0{row.timeline}"
         return rows
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where records with one set of field names keep each thing; alternatives best first."""
-
-    text: str | None
-    no_text: Problem | None
-    ids: Sequence[str]
-    authors: Sequence[str]
-    languages: Sequence[str]
-    retweets: Sequence[str]
-    tweet_lists: Sequence[str]
-    is_x_tweet: bool
-    has_handles: bool
-
-
-@lru_cache(maxsize=256)
-def layout_of(names: tuple[str, ...], options: ReadOptions) -> Layout:
-    def for_role(role: str, chosen: str | None) -> list[str]:
-        return fields.usual_names(names, role) if chosen is None else [chosen]
-
-    chosen = options.text_field
-    found = fields.text_candidates(names, chosen)
-    if not found and chosen is not None and fields.has_field(names, chosen):
-        found = [chosen]
-    is_x_tweet = (
-        chosen in (None, "text", "full_text")
-        and not x.TWEET_MARKS.isdisjoint(names)
-        and ("text" in names or "full_text" in names)
-    )
-    if is_x_tweet:
-        found = ["full_text" if "full_text" in names else "text"]
-    authors = for_role("author", options.author_field)
-    return Layout(
-        text=found[0] if len(found) == 1 else None,
-        no_text=None if len(found) == 1 else _no_text(names, found, chosen),
-        ids=for_role("id", options.id_field),
-        authors=authors,
-        languages=for_role("language", options.language_field),
-        retweets=for_role("retweet", None),
-        tweet_lists=[*found, *for_role("tweets", None)],
-        is_x_tweet=is_x_tweet,
-        has_handles=all(
-            fields.fold(name.rpartition(".")[2]) in fields.USUAL["handle"] for name in authors
-        ),
-    )
-
-
-def _no_text(names: Sequence[str], found: Sequence[str], chosen: str | None) -> Problem:
-    if len(set(found)) > 1:
-        cause = f"The text could be in any of {fields.list_names(found)}"
-    elif found:
-        cause = f"Several fields are called {found[0]!r}, so rename all but the text's"
-    elif chosen is not None:
-        cause = f"No field is called {chosen!r}"
-    else:
-        cause = "No field has a usual name for the text"
-    advice = f"The fields are: {fields.list_names(names)}. Choose one with --text-field."
-    return Problem(NO_TEXT_FIELD, f"{cause}. {advice}")
 
 
 class RecordReader:

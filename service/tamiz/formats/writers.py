@@ -7,7 +7,6 @@ Writers are given ``columns``, which maps each field of a result to its type: ``
 
 import csv
 import io
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -15,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-import orjson
+from tamiz.encoding import to_json
 
 Result = dict[str, Any]
 Columns = dict[str, Any]
@@ -48,7 +47,7 @@ class Writer:
     def encode(self, results: list[Result]) -> bytes:
         lines = bytearray()
         for result in results:
-            lines += json_text(result)
+            lines += to_json(result)
             lines += b"\n"
         return bytes(lines)
 
@@ -57,19 +56,11 @@ class Writer:
         return pieces
 
 
-def json_text(value: Any) -> bytes:
-    try:
-        return orjson.dumps(value)
-    except orjson.JSONEncodeError:
-        # An integer past 64 bits, or half an emoji.
-        return json.dumps(value, separators=(",", ":")).encode()
-
-
 def as_string(value: Any) -> str | None:
     """Return a value from the input as text that UTF-8 can hold."""
     if value is None:
         return None
-    text = value if isinstance(value, str) else json_text(value).decode()
+    text = value if isinstance(value, str) else to_json(value).decode()
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 

@@ -67,9 +67,7 @@ class Application(BaseApplication):
     def load(self) -> Flask:
         scorer = Scorer.load(self.settings)
         app = create_app(scorer, self.settings.api_keys, self.options.access_log)
-        logs.log(
-            "info", "Models loaded.", models={**scorer.tweet_versions, **scorer.author_versions}
-        )
+        logs.log("info", "Models loaded.", models=scorer.author_versions)
         # The collector writes to every object that it visits, and so would copy shared pages.
         gc.freeze()
         return app
