@@ -67,7 +67,7 @@ def score_tweets(
     plan = _Plan.make(partial(TweetTask, language=language, explain=explain), settings)
     columns = _result_columns(plan.task())
     # Spark can't pass columns with dots or the same name through Python, so they go by number.
-    record = _record(df, layout, [layout.text or "", *layout.languages, *layout.retweets])
+    record = _record(df, layout, [layout.text or ""])
     numbered = df.select("*", record).toDF(*map(str, range(len(df.columns) + 1)))
     schema = types.StructType([*numbered.schema.fields[:-1], *_struct(columns).fields])
     scored = numbered.mapInArrow(partial(_score, plan, options), schema)
@@ -109,7 +109,7 @@ def profile_authors(
     author_types = df.select(*[_column(df, name) for name in authors]).schema
     is_numbered = all(isinstance(each.dataType, types.IntegralType) for each in author_types)
     columns = {"id": int if is_numbered else object, **_result_columns(plan.task())}
-    used = [*layout.tweet_lists, *layout.ids, *authors, *layout.languages, *layout.retweets]
+    used = [*layout.tweet_lists, *layout.ids, *authors]
     return (
         df.select(_record(df, layout, used), functions.monotonically_increasing_id())
         .toDF("record", "place")
@@ -216,7 +216,9 @@ def _column(df: DataFrame, name: str) -> Any:
 
 def _record(df: DataFrame, layout: Layout, used: Sequence[str]) -> Any:
     """Gather only the columns that reading needs, since each becomes Python objects."""
-    wanted = [*used, *((*x.TWEET_MARKS, "text") if layout.is_x_tweet else ())]
+    wanted = [*used, *layout.languages, *layout.retweets]
+    wanted += [layout.short_text] if layout.short_text else []
+    wanted += [*x.TWEET_MARKS, "text"] if layout.is_x_tweet else []
     names = [name for name in df.columns if any(fields.has_field([name], each) for each in wanted)]
     return functions.struct(*[_column(df, name) for name in names])
 

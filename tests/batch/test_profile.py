@@ -121,6 +121,12 @@ def test_a_pan_submission(tamiz, pan):
     assert '"id":"breve","error":{"code":"no_verdict"' in Path("out/errors.jsonl").read_text()
 
 
+@pytest.mark.parametrize("option", ["--traits=location", "--keep=lang"])
+def test_a_submission_refuses_what_it_cannot_hold(tamiz, pan, option):
+    assert tamiz("profile", pan, "--format=pan", "-o", "out", option).exit_code == 2
+    assert not Path("out").exists()
+
+
 def test_a_submission_replaces_no_other_folder(tamiz, pan):
     assert tamiz("profile", pan, "--format=pan", "-o", pan).exit_code == 1
     assert len(list(Path(pan).rglob("*.xml"))) == 3

@@ -130,6 +130,7 @@ def test_no_rows_still_make_a_parquet_file(tamiz, save):
         (["-o", "nada/out.jsonl"], "No such file"),
         (["--format", "parquet"], "Name an output"),
         (["--encoding", "azteca"], "not an encoding"),
+        (["--language", "english"], "give es or en"),
     ],
 )
 def test_a_mistaken_request_changes_nothing(tamiz, save, options, cause):

@@ -101,3 +101,21 @@ def test_a_record_for_each_author(read, key):
     assert [row.field("Country") for row in rows] == ["MX", "MX", "MX", None]
     assert rows[2].error.message.startswith("tweets[2]: ")
     assert (rows[3].author, rows[3].error.code) == ("mudo", "no_tweets")
+
+
+@pytest.mark.parametrize("text", [{}, {"es": "hola"}, {"data": []}, 5, True])
+def test_a_text_that_is_no_string_says_so(read, text):
+    [row] = read("a.jsonl", json.dumps({"id": 7, "text": text}))
+    assert (row.id, row.error.code) == (7, "invalid_text")
+    assert "not a string" in row.error.message
+
+
+def test_an_object_as_the_text_names_the_option_that_reads_it(read):
+    content = '{"text": {"es": "hola"}}'
+    assert "'es'. Choose with --text-field text.FIELD" in read("a.jsonl", content)[0].error.message
+    assert brief(read("a.jsonl", content, text_field="text.es")) == [(1, "hola")]
+
+
+def test_an_empty_list_as_the_text_loses_no_row(read):
+    rows = read("a.jsonl", '{"text": []}\n{"id": 7, "text": []}\n{"tweets": []}')
+    assert [(row.id, row.error.code) for row in rows] == [(None, "invalid_text"), (7, "no_tweets")]

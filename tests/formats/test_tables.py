@@ -129,3 +129,20 @@ def test_how_authors_are_told_apart(read):
 
     assert timelines("screen_name", "Ana", "@ana ") == ["ana", "ana"]
     assert timelines("user_id", "aB", "Ab", "12.0", "1,35E+18") == ["aB", "Ab", "12", None]
+
+
+@pytest.mark.parametrize(
+    "header", ["full_text,text", "Full_Text,Text", "full_text,Text", "Texto completo,Texto"]
+)
+def test_a_column_that_only_long_posts_fill_hides_no_short_one(read, header):
+    rows = read("a.csv", f"id,{header}\n1,,corto\n2,largo y entero,largo y\n")
+    assert [row.text for row in rows] == ["corto", "largo y entero"]
+
+
+def test_the_first_of_two_columns_keeps_their_name(read):
+    [row] = read("a.csv", "id,text,id\n1,hola,2\n")
+    assert (row.id, row.field("id.1")) == ("1", "2")
+
+
+def test_tsv_may_be_named_as_the_format(read):
+    assert [row.text for row in read("a.dat", "n\ttext\n1\thola\n", input_format="tsv")] == ["hola"]

@@ -38,7 +38,9 @@ class JobInput:
         missing = [name for name in keep if not has_field(list(names), name)]
         if missing and has_fixed_fields:
             known = list_names(list(names)[2:])
-            raise InputError(f"--keep: no column is called {missing[0]!r}. Others are: {known}.")
+            raise InputError(
+                f"--keep: no column is called {missing[0]!r}. The columns are: {known}."
+            )
         return [f"The first rows have no field {name!r} to keep." for name in missing]
 
     def blocks(self, advance: Callable[[int], object]) -> Iterator[Block]:

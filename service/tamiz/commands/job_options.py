@@ -1,5 +1,6 @@
 """The command line that ``score`` and ``profile`` share."""
 
+import re
 from pathlib import Path
 
 import click
@@ -7,6 +8,13 @@ import click
 from tamiz.commands.file_job import FileJob
 from tamiz.commands.options import Decorator, gathered_options, reading_options
 from tamiz.commands.overlay import models_option
+
+
+def _known_language(ctx: click.Context, param: click.Parameter, tag: str | None) -> str | None:
+    """The scorer passes over a hint that it doesn't know, which would hide a mistake here."""
+    if tag and not re.match(r"e[sn](?:[-_]|$)", tag, re.I):
+        raise click.BadParameter("give es or en, or a tag such as es-MX.")
+    return tag
 
 
 def job_options(*formats: str) -> Decorator:
@@ -29,7 +37,12 @@ def job_options(*formats: str) -> Decorator:
             "--keep", metavar="FIELD", multiple=True, help="Copy a field to the output. Repeatable."
         ),
         reading_options,
-        click.option("--language", metavar="TAG", help="A hint for rows with none: es or en."),
+        click.option(
+            "--language",
+            metavar="TAG",
+            callback=_known_language,
+            help="A hint for rows with none: es or en.",
+        ),
         models_option,
         click.option(
             "--workers",

@@ -28,6 +28,10 @@ def profile(job: FileJob, traits: tuple[str, ...]) -> None:
     names = [name for value in traits for name in value.lower().replace(",", " ").split()]
     keep = job.keep
     if job.output_format == "pan":
+        if job.keep or set(names) - {submission.TRAIT}:
+            raise click.UsageError(
+                f"PAN's format holds only {submission.TRAIT}: no other trait, and no kept field."
+            )
         names, keep = [submission.TRAIT], (submission.LANGUAGE_FIELD,)
 
     def make_task() -> "Task":

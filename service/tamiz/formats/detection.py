@@ -29,7 +29,8 @@ def format_of(suffix: str, head: bytes, text: str, options: ReadOptions) -> str:
         if head.startswith(magic):
             raise InputError(f"{advice}.")
     if options.input_format:
-        return options.input_format
+        # A table's delimiter is always found from its content.
+        return "csv" if options.input_format == "tsv" else options.input_format
     start = text.lstrip()
     if (head.startswith(b"PAR1") and is_undecodable(text)) or suffix in (".parquet", ".pq"):
         return "parquet"

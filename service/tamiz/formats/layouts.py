@@ -15,6 +15,8 @@ class Layout:
     """Where records with one set of field names keep each thing; alternatives best first."""
 
     text: str | None
+    #: Where the text is when ``text`` is a field that only long posts fill.
+    short_text: str | None
     no_text: Problem | None
     ids: Sequence[str]
     authors: Sequence[str]
@@ -44,6 +46,7 @@ def layout_of(names: tuple[str, ...], options: ReadOptions) -> Layout:
     authors = for_role("author", options.author_field)
     return Layout(
         text=found[0] if len(found) == 1 else None,
+        short_text=_short_text(names, found) if chosen is None else None,
         no_text=None if len(found) == 1 else _no_text(names, found, chosen),
         ids=for_role("id", options.id_field),
         authors=authors,
@@ -55,6 +58,14 @@ def layout_of(names: tuple[str, ...], options: ReadOptions) -> Layout:
             fields.fold(name.rpartition(".")[2]) in fields.USUAL["handle"] for name in authors
         ),
     )
+
+
+def _short_text(names: Sequence[str], found: Sequence[str]) -> str | None:
+    whole, short = fields.TEXT_GROUPS[:2]
+    if len(found) != 1 or fields.fold(found[0]) not in whole:
+        return None
+    others = [name for name in names if fields.is_usual(name) and fields.fold(name) in short]
+    return others[0] if len(others) == 1 else None
 
 
 def _no_text(names: Sequence[str], found: Sequence[str], chosen: str | None) -> Problem:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from tamiz.formats import fields, x
-from tamiz.formats.layouts import Layout, layout_of
+from tamiz.formats.layouts import NO_TEXT_FIELD, Layout, layout_of
 from tamiz.formats.rows import Id, Problem, ReadOptions, Records, Row
 from tamiz.limits import MAX_TEXT_CHARS
 
@@ -92,6 +92,8 @@ class RecordReader:
         if layout.is_x_tweet or (from_x and layout.text == "text"):
             text = x.whole_text(record)
             row.record = record | {"text": text}
+        if layout.short_text and not text:
+            text = record[layout.short_text] or text
         if layout.retweets and isinstance(text, str) and not _RETWEET.match(text):
             marked = fields.fold(str(record[layout.retweets[0]])) in fields.USUAL["yes"]
             text = x.as_retweet(text) if marked else text
@@ -103,9 +105,15 @@ class RecordReader:
         record, line = outer.record, outer.line
         for name in layout.tweet_lists:
             if isinstance(record.get(name), list):
-                return list(self._timeline(outer, name, depth))
+                rows = list(self._timeline(outer, name, depth))
+                # An empty `tweets` is a page of no rows, but an empty list is no `text`.
+                return rows if rows or fields.fold(name) in fields.USUAL["tweets"] else None
         if isinstance(text, dict):  # The archive's {"tweet": {...}}.
-            return [_within(outer, row) for row in self.rows(text, line, depth + 1)]
+            rows = self.rows(text, line, depth + 1)
+            if len(rows) == 1 and rows[0].error and rows[0].error.code == NO_TEXT_FIELD:
+                outer.error = _object_as_text(str(layout.text), text)
+                return [outer]
+            return [_within(outer, row) for row in rows] or None
         if layout.text is not None:
             return None
         if self._is_page(record):
@@ -133,11 +141,12 @@ class RecordReader:
         outer.record = {key: value for key, value in outer.record.items() if key != name}
         if outer.author is None and outer.id is not None:
             outer.author, outer.timeline = outer.id, _timeline_key(outer.id, is_handle=False)
-        outer.id = None
         outer.in_timeline = outer.author is not None
         if not tweets and outer.in_timeline:
             outer.error = NO_TWEETS
             yield outer
+            return
+        outer.id = None
         for index, tweet in enumerate(tweets):
             for row in self.rows(tweet, outer.line, depth + 1):
                 if row.error:
@@ -166,6 +175,13 @@ def _with_text(row: Row, text: Any) -> Row:
     else:
         row.text = text
     return row
+
+
+def _object_as_text(name: str, value: Mapping[str, Any]) -> Problem:
+    message = f"The text, in {name!r}, is an object and not a string."
+    if value:
+        message += f" It holds {fields.list_names(value)}. Choose with --text-field {name}.FIELD."
+    return Problem("invalid_text", message)
 
 
 def _identifier(record: Mapping[str, Any], names: Sequence[str]) -> Id | None:

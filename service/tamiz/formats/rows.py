@@ -13,7 +13,7 @@ BLOCK_ROWS = 1 << 13
 #: The longest line, CSV cell, JSON value or XML file. Each is held in memory whole.
 MAX_RECORD_CHARS = 1 << 25
 
-INPUT_FORMATS = ("json", "jsonl", "csv", "parquet", "pan", "text")
+INPUT_FORMATS = ("json", "jsonl", "csv", "tsv", "parquet", "pan", "text")
 
 Id = str | int | float
 

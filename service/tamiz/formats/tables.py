@@ -1,7 +1,7 @@
 """The rows of CSV and TSV files, as programs and spreadsheets save them."""
 
 import csv
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Any
@@ -23,6 +23,7 @@ class TableRows:
 
     def __iter__(self) -> Iterator[tuple[int, Any]]:
         columns, width = self.columns, len(self.columns)
+        names = _distinct(columns)
         for line, cells in self.rows:
             if isinstance(cells, Problem):
                 yield line, cells
@@ -33,12 +34,22 @@ class TableRows:
             if is_undecodable(joined):
                 yield line, UNDECODABLE
             elif len(cells) == width:
-                yield line, dict(zip(columns, cells, strict=True))
+                yield line, dict(zip(names, cells, strict=True))
             elif "".join(cells[width:]).strip():
                 cause = f"The row has {len(cells)} cells and the header {width}"
                 yield line, Problem("invalid_csv", f"{cause}. Is a text missing its quotes?")
             else:
-                yield line, dict.fromkeys(columns) | dict(zip(columns, cells, strict=False))
+                yield line, dict.fromkeys(names) | dict(zip(names, cells, strict=False))
+
+
+def _distinct(columns: Sequence[str]) -> list[str]:
+    """A join repeats names such as ``id``. The first keeps its name, and the next is ``id.1``."""
+    seen: Counter[str] = Counter()
+    names = []
+    for name in columns:
+        names.append(f"{name}.{seen[name]}" if name and seen[name] else name)
+        seen[name] += 1
+    return names
 
 
 def _is_header(cells: Sequence[str], columns: tuple[str, ...]) -> bool:
