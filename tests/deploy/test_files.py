@@ -71,6 +71,17 @@ def test_every_file_names_this_releases_image():
     assert {container["image"] for container in containers} == {f"tamiz:{version}"}
 
 
+def test_memory_limits_hold_every_workers_worst_request():
+    def needed(workers):
+        """In MiB, by the figures of docs/deploying.md. /tmp is in memory too."""
+        return 200 + 400 * int(workers) + 128
+
+    compose = load("compose.yaml")["services"]["tamiz"]
+    assert int(compose["mem_limit"].removesuffix("m")) >= needed(compose["cpus"])
+    limits = pod("deployment")["spec"]["containers"][0]["resources"]["limits"]
+    assert int(limits["memory"].removesuffix("Mi")) >= needed(limits["cpu"])
+
+
 def test_selectors_pick_the_service_and_not_batch_jobs():
     for selector in [
         load("kubernetes/service.yaml")["spec"]["selector"],
