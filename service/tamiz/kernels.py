@@ -14,12 +14,16 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import caching
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parent
 CACHE = PACKAGE / "_compiled"
+
+# Kernels count in signed 64 bits. Under Numba, ``int`` would keep an array's own narrow type.
+widen: Callable[[Any], int] = cast(Any, np.int64)
 
 
 def kernel(function: F) -> F:

@@ -112,3 +112,8 @@ def test_a_long_timeline_keeps_indexes_and_ids(scorer):
 def test_refuses_bad_arguments(scorer, tweets, traits, message):
     with pytest.raises(InputError, match=message):
         scorer.profile_author(tweets, traits=traits)
+
+
+def test_a_short_abusive_timeline_is_not_cleared(scorer):
+    verdict = spreader(scorer, [*HARMLESS[:10], "Eres un idiota", "Cállate, imbécil"])
+    assert (verdict["flagged"], verdict["reason"]) == (None, "too_few_tweets")

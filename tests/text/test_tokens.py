@@ -67,7 +67,8 @@ def test_sees_through_disguises(disguise):
 
 
 @pytest.mark.parametrize(
-    "joined", ["#eresunidiota", "#EresUnIdiota", "e r e s u n i d i o t a", "eres unidiota"]
+    "joined",
+    ["#eresunidiota", "#EresUnIdiota", "e r e s u n i d i o t a", "eres unidiota", "EresUnIdiota"],
 )
 def test_separates_joined_words(joined):
     assert read(joined)[0] == "eres un idiota"

@@ -21,10 +21,9 @@ from tamiz.text.words import Words
 Floats = NDArray[np.float32]
 Indexes = NDArray[np.int64]
 
-# Learning rates by family, as multiples of the base rate. A word has many letter n-grams.
+# Learning rates by family, as multiples of the base rate.
 _RATES = np.ones(features.FAMILY_MASK + 1, np.float32)
-_RATES[features.LETTERS] = 0.6
-_RATES[[features.CLASS, features.CLASS_PAIR]] = 1.5
+_RATES[[features.WORD, features.CLASS, features.CLASS_PAIR]] = 1.5
 # The families that spell a word out. Dropout hides them, and leaves the word's class to answer.
 _SPELLING = np.isin(
     np.arange(len(_RATES)), [features.WORD, features.LETTERS, features.BIGRAM, features.CUE_WORD]
@@ -70,7 +69,8 @@ def fit_passages(
     state = np.zeros((len(vocabulary), parts, columns, 2), np.float32)
     state[..., 1] = 1
     biases = np.full((examples.sources.max() + 1, columns), -1.5)
-    random, averaged = np.random.default_rng(seed), []
+    random, averaged = np.random.default_rng(seed), epochs - epochs // 2
+    weights, bias = np.zeros_like(state[..., 0]), np.zeros(columns)
     for epoch in range(epochs):
         order = random.permutation(len(tokens))
         hidden = _hide(tokens.words, random.random(len(tokens.words)), dropout)
@@ -81,9 +81,8 @@ def fit_passages(
             examples.sources, epoch == 0, state, biases,
         )  # fmt: skip
         if epoch >= epochs // 2:
-            total, bias = averaged or (0, 0)
-            averaged = [total + state[..., 0], bias + biases[0]]
-    weights, bias = (total / (epochs - epochs // 2) for total in averaged)
+            weights += state[..., 0] / averaged
+            bias += biases[0] / averaged
     return [
         _pack(vocabulary, weights[:, 0] + weights[:, part], bias, length_penalty)
         for part in range(1, parts)

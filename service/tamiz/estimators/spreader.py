@@ -19,7 +19,7 @@ from tamiz.scoring.tweets import TweetScorer
 
 
 class TweetScores(TransformerMixin, BaseEstimator):
-    """Adds the shipped tweet models' scores to each author, and drops the tweets they can't read."""
+    """Adds the shipped tweet models' scores to each author, and drops tweets they can't read."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
         folders = (sorted(bundle.SHIPPED.glob(f"{name}-*/")) for name in ("language", *ATTRIBUTES))

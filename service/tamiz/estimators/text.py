@@ -36,10 +36,8 @@ class Normaliser(TransformerMixin, BaseEstimator):
         return [self._stretch(sample) for sample in samples]
 
     def _stretch(self, tweets: Any) -> Stretch:
-        texts = (
-            list(tweets) if isinstance(tweets, Iterable) and not isinstance(tweets, str) else [0]
-        )
-        if not all(isinstance(text, str) for text in texts):
+        texts = list(tweets) if isinstance(tweets, Iterable) else [tweets]
+        if isinstance(tweets, str) or not all(isinstance(text, str) for text in texts):
             raise InputError("Expected every sample to be a text, or every one a list of texts.")
         return Stretch(texts, tokenise(texts, self.lexicon_), np.arange(len(texts)))
 

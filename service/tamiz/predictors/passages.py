@@ -128,7 +128,7 @@ def place(key: int, rows: int) -> tuple[int, int]:
 @inlined
 def _cut(words: Words, i: int, first: int, end: int, toll: float) -> float:
     """Return what it costs a passage to begin or end just before word ``i``."""
-    if i == first or i == end or words[i]["flags"] & SENTENCE_START:
+    if not first < i < end or words[i]["flags"] & SENTENCE_START:
         return 0.0
     return np.inf if words[i - 1]["flags"] & IN_PHRASE else toll
 

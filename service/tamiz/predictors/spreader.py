@@ -28,6 +28,8 @@ _ABUSIVE = 0.5
 # A shorter timeline is read as if it went on with harmless tweets in the usual words.
 _ENOUGH, _ENOUGH_FOR_BLATANT = 100, 30
 _BLATANT_SLOPE = 3.0
+# That reading can't clear an author who has this share of abusive tweets.
+_DOUBTFUL_SHARE = 0.1
 # Dividing by the root of a term's usual rate, plus this, gives all terms a like spread.
 _RARE = 0.002
 # The highest log-odds with no abusive tweet, and what each one adds, while they are too few.
@@ -109,6 +111,7 @@ class SpreaderPredictor:
             "too_few_tweets" if tweet_count < self.min_tweets else None,
             [{"index": index, "score": strength} for strength, index, _ in strongest],
             can_flag=len(strongest) >= self.min_abusive and abusive >= self.min_share * tweet_count,
+            can_clear=tweet_count >= _ENOUGH or abusive < _DOUBTFUL_SHARE * tweet_count,
         )
 
 

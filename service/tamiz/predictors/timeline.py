@@ -43,20 +43,22 @@ class Verdict:
 
     A ``reason`` means that the model abstains. Each piece of evidence has an ``index`` and
     either a ``score`` or a ``term``. Without ``can_flag``, the evidence is too thin for a flag
-    under any threshold.
+    under any threshold; without ``can_clear``, the timeline is too short to rule one out.
     """
 
     probabilities: NDArray[np.float64]
     reason: str | None = None
     evidence: Sequence[dict[str, Any]] = ()
     can_flag: bool = True
+    can_clear: bool = True
 
     def flag(self, threshold: float) -> tuple[bool | None, str | None]:
         """Apply a binary model's threshold. Return the flag, or ``None`` and the reason."""
         if self.reason:
             return None, self.reason
-        flagged = bool(self.probabilities[-1].round(PLACES) >= threshold)
-        return (None, "weak_evidence") if flagged and not self.can_flag else (flagged, None)
+        if self.probabilities[-1].round(PLACES) >= threshold:
+            return (True, None) if self.can_flag else (None, "weak_evidence")
+        return (False, None) if self.can_clear else (None, "too_few_tweets")
 
 
 class AuthorPredictor(Protocol):

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import inlined, routine
+from tamiz.kernels import inlined, routine, widen
 
 Glyphs = NDArray[np.int32]
 Positions = NDArray[np.int32]
@@ -76,7 +76,7 @@ def _build_table() -> Glyphs:
     points = np.arange(_TABLE_SIZE, dtype=np.int32)
     kinds = np.where(np.strings.isalpha(points.view("U1")), FOREIGN, SYMBOL)
     kinds[0x1F000:0x1FB00] = EMOJI
-    table = (points << _FIRST_SHIFT | kinds).astype(np.int32)
+    table: Glyphs = (points << _FIRST_SHIFT | kinds).astype(np.int32)
     for point in chain(*_FOLDED_BLOCKS):
         table[point] = _classify(chr(point))
     table[0x1F3FB:0x1F400] = INVISIBLE  # skin tones
@@ -169,14 +169,14 @@ def fold(
     """
     count, i = 0, start
     while i < stop:
-        origin, point = i - start, np.int64(points[i])
+        origin, point = i - start, widen(points[i])
         i += 1
         while point == ord("&"):  # a loop, since exports escape "&amp;" again
             escaped, end = _entity(points, i, stop)
             if escaped == 0:
                 break
-            point, i = np.int64(escaped), end
-        glyph = table[point] if point < _TABLE_SIZE else np.int32(INVISIBLE)
+            point, i = widen(escaped), end
+        glyph = widen(table[point]) if point < _TABLE_SIZE else INVISIBLE
         if kind_of(glyph) == INVISIBLE:
             if point == _TILDE and count > 0 and folded(glyphs[count - 1]) == ord("n"):
                 glyphs[count - 1] += (ord("ñ") - ord("n")) << _FIRST_SHIFT

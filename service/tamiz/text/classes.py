@@ -23,6 +23,8 @@ NAMES = (
 
 PLAIN = NAMES.index("plain")
 INNOCENT = NAMES.index("innocent")
+YOU = NAMES.index("you")
+YOU_ARE = NAMES.index("you_are")
 NEGATION = NAMES.index("negation")
 REPORT = NAMES.index("report")
 BUT = NAMES.index("but")
@@ -33,4 +35,3 @@ RUDE_FIRST = NAMES.index("insult")
 RUDE_END = NAMES.index("belittling")
 HOSTILE_END = NAMES.index("identity")
 IDENTITY_END = NAMES.index("person")
-GRAMMAR_FIRST = NAMES.index("you")

@@ -1,11 +1,11 @@
-"""Sees through disguised words: stretched letters, digits for letters, masks, split words."""
+"""Finds the spelling behind stretched letters, digits for letters, masks and joined words."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import inlined, routine
+from tamiz.kernels import inlined, routine, widen
 from tamiz.text.characters import DIGIT, LETTER, Glyphs, folded, in_word, kind_of
-from tamiz.text.classes import INNOCENT
+from tamiz.text.classes import INNOCENT, YOU, YOU_ARE
 from tamiz.text.hashing import EMPTY_KEY, extend, lookup, may_hold
 from tamiz.text.vocabulary import CLASS_MASK, KNOWN, MAX_WORD, is_cue, is_hostile, shape
 
@@ -45,7 +45,7 @@ def never_doubles(letter: int) -> bool:
 def key_of(letters: Letters, first: int, length: int) -> int:
     key = EMPTY_KEY
     for i in range(first, first + length):
-        key = extend(key, np.int64(letters[i]))
+        key = extend(key, widen(letters[i]))
     return key
 
 
@@ -157,7 +157,7 @@ def find_seam(
     """Return where a cue meets another word with a class, as in "eresidiota". Else 0."""
     key = EMPTY_KEY
     for seam in range(1, length - 2):
-        key = extend(key, np.int64(letters[first + seam - 1]))
+        key = extend(key, widen(letters[first + seam - 1]))
         if not may_hold(classed, key):
             continue
         rest = key_of(letters, first + seam, length - seam)
@@ -169,6 +169,15 @@ def find_seam(
             ):
                 return seam
     return 0
+
+
+@inlined
+def addresses_someone(letters: Letters, first: int, table: Table) -> bool:
+    """Tell whether a long word begins like "eres" or "you", as a sentence run together would."""
+    for length in range(3, 5):
+        if lookup(table, key_of(letters, first, length)) & CLASS_MASK in (YOU, YOU_ARE):
+            return True
+    return False
 
 
 @routine

@@ -8,7 +8,7 @@ addressed and how, so a cue owns the features of its context on both sides. "Put
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import inlined, kernel, routine
+from tamiz.kernels import inlined, kernel, routine, widen
 from tamiz.text import classes
 from tamiz.text.disguises import Letters
 from tamiz.text.hashing import mix
@@ -66,7 +66,7 @@ def _pack(a: int, b: int, c: int) -> int:
 
 @routine
 def _cue_features(words: Words, first: int, end: int, i: int, keys: Keys, count: int) -> int:
-    key, cue = words[i]["key"], np.int64(words[i]["word_class"])
+    key, cue = words[i]["key"], widen(words[i]["word_class"])
     group = _GROUP[cue]
     start = i
     while start > first and words[start - 1]["flags"] & IN_PHRASE:
@@ -107,7 +107,7 @@ def _cue_features(words: Words, first: int, end: int, i: int, keys: Keys, count:
         # On the left, the cues of the sentence before count too: it may name the target.
         for distance in range(inside if side else min(_REACH, start - first)):
             j = begin + step * distance
-            other = np.int64(words[j]["word_class"])
+            other = widen(words[j]["word_class"])
             if other <= classes.INNOCENT or other == classes.ARTICLE or seen >> other & 1:
                 continue
             if distance >= inside and not is_cue(other):
@@ -135,11 +135,11 @@ def word_features(
 ) -> int:
     """Append the keys of word ``i``, in the text ``words[first:end]``. Return the new count."""
     word = words[i]
-    word_class, length = np.int64(word["word_class"]), word["length"]
+    word_class, length = widen(word["word_class"]), word["length"]
     count = _put(keys, count, WORD, 0, word["key"])
     opens = word["flags"] & SENTENCE_START != 0
     count = _put(keys, count, BIGRAM, 0, mix(0 if opens else words[i - 1]["key"], word["key"]))
-    previous = _EDGE if opens else np.int64(words[i - 1]["word_class"])
+    previous = _EDGE if opens else widen(words[i - 1]["word_class"])
     if word_class > classes.INNOCENT:
         count = _put(keys, count, CLASS, 0, word_class)
     if word_class > classes.INNOCENT or previous > classes.INNOCENT:

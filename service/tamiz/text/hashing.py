@@ -1,36 +1,37 @@
 """Keys for words and phrases, and a table that finds a small value by its key.
 
-Keys are 64-bit integers and arithmetic on them wraps. Saved models depend on every constant here.
+Keys are signed 64-bit integers, but all arithmetic on them is unsigned: Numba lets the compiler
+assume that signed numbers never overflow. Saved models depend on every constant here.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import inlined, kernel
+from tamiz.kernels import inlined, kernel, widen
 
 EMPTY_KEY = 0x2545F4914F6CDD1D
 VALUE_MASK = (1 << 24) - 1
 _FILTER_BITS = 19
-_ODD = 0x5851F42D4C957F2D
-_GOLDEN = 0x61C8864680B583EB
+_ODD = np.uint64(0x5851F42D4C957F2D)
+_GOLDEN = np.uint64(0x61C8864680B583EB)
 
 
 @inlined
 def extend(key: int, letter: int) -> int:
     """Return the key of a word that is one letter longer. Start from ``EMPTY_KEY``."""
-    return (key ^ letter) * _ODD
+    return widen(np.uint64(key ^ letter) * _ODD)
 
 
 @inlined
 def mix(first: int, second: int) -> int:
     """Return the key of an ordered pair of keys."""
-    return ((first ^ (first >> 29)) * _GOLDEN + second) * _ODD
+    return widen((np.uint64(first ^ (first >> 29)) * _GOLDEN + np.uint64(second)) * _ODD)
 
 
 @inlined
 def slot(key: int, bits: int) -> int:
     """Return an index below ``2**bits``, from the key's best-mixed bits."""
-    return ((key * _GOLDEN) >> (64 - bits)) & ((1 << bits) - 1)
+    return widen(np.uint64(key) * _GOLDEN >> np.uint64(64 - bits))
 
 
 @inlined
@@ -46,7 +47,7 @@ def _find(table: NDArray[np.int64], key: int) -> int:
 @inlined
 def lookup(table: NDArray[np.int64], key: int) -> int:
     """Return the key's value, or 0 if it has none."""
-    value: int = table[_find(table, key * _GOLDEN)] & VALUE_MASK
+    value: int = table[_find(table, widen(np.uint64(key) * _GOLDEN))] & VALUE_MASK
     return value
 
 
@@ -58,7 +59,7 @@ def build_table(keys: NDArray[np.int64], values: NDArray[np.int64]) -> NDArray[n
         size *= 2
     table = np.zeros(size, np.int64)
     for i in range(len(keys)):
-        key = keys[i] * _GOLDEN
+        key = widen(np.uint64(keys[i]) * _GOLDEN)
         table[_find(table, key)] |= (key & ~VALUE_MASK) | values[i]
     return table
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from tamiz.kernels import kernel
 from tamiz.text.characters import GLYPHS, Glyphs, code_points, fold
 from tamiz.text.disguises import Letters, Table
-from tamiz.text.scanner import LETTER_COUNT, MAX_JOINED, WORD_COUNT, Scan, read_text
+from tamiz.text.scan import LETTER_COUNT, MAX_JOINED, WORD_COUNT, Scan
+from tamiz.text.scanner import read_text
 from tamiz.text.vocabulary import MAX_WORD, Lexicon
 from tamiz.text.words import WORD, Words
 
@@ -58,8 +59,10 @@ def tokenise(texts: Sequence[str], lexicon: Lexicon) -> Tokens:
     """Fold, cut and classify the words of some texts."""
     points = code_points("".join(texts))
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    words, bounds = np.empty(len(points), WORD), np.empty(len(texts) + 1, np.int64)
-    letters, retweets = np.empty(2 * len(points) + MAX_WORD, np.uint32), np.empty(len(texts), bool)
+    # A ligature folds to two letters, and each letter may become a word.
+    room = 2 * len(points) + MAX_WORD
+    words, bounds = np.empty(room, WORD), np.empty(len(texts) + 1, np.int64)
+    letters, retweets = np.empty(room, np.uint32), np.empty(len(texts), bool)
     letter_count = _tokenise(
         points,
         lengths,

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import inlined, kernel
+from tamiz.kernels import inlined, kernel, widen
 from tamiz.text import classes
 from tamiz.text.characters import EMOJI, GLYPHS, code_points, fold, folded, in_word, kind_of
 from tamiz.text.hashing import EMPTY_KEY, build_filter, build_table, extend, mix
@@ -71,7 +71,8 @@ class Lexicon:
         words = np.array([w for w in spellings if w.isalpha() and len(w) <= MAX_WORD], "U24")
         letters = words.view(np.int32).reshape(-1, MAX_WORD)
         shapes = shape.py_func(np.strings.str_len(words), letters[:, 0])  # type: ignore[attr-defined]
-        return np.column_stack([shapes, letters]).astype(np.int32)[shapes.argsort(kind="stable")]
+        order = shapes.argsort(kind="stable")
+        return np.ascontiguousarray(np.column_stack([shapes, letters])[order], np.int32)
 
 
 @inlined
@@ -116,8 +117,8 @@ def _slips(
             for at in range(start + 1, end - 1):
                 swapped = clipped = EMPTY_KEY
                 for i in range(start, end):
-                    swapped = extend(swapped, np.int64(points[i + (i == at) - (i == at + 1)]))
-                    clipped = clipped if i == at else extend(clipped, np.int64(points[i]))
+                    swapped = extend(swapped, widen(points[i + (i == at) - (i == at + 1)]))
+                    clipped = clipped if i == at else extend(clipped, widen(points[i]))
                 keys[count], keys[count + 1] = swapped, clipped
                 values[count] = values[count + 1] = word_classes[entry]
                 count += 1 + (end - start >= _SHORTEST_CLIPPED)
@@ -133,7 +134,7 @@ def _keys(
     count, entry, word, phrase = 0, 0, EMPTY_KEY, 0
     for point in points:
         if point > ord(" "):
-            word = extend(word, np.int64(point))
+            word = extend(word, widen(point))
             continue
         phrase = mix(phrase, word) if phrase else word
         keys[count], values[count] = phrase, CONTINUES

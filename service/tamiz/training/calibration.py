@@ -106,4 +106,4 @@ def false_alarm_threshold(negative_scores: ArrayLike, rate: float) -> float:
             f"No threshold gives a false-alarm rate of {rate:g}: too many negative examples get "
             "the top score. Check their labels."
         )
-    return round(float(scores[allowed]) + 1 / _TICKS, PLACES)
+    return round(float(scores[allowed] + 1 / _TICKS), PLACES)

@@ -135,7 +135,7 @@ def _compare(
     *measured, bound = measure_together(
         truth, predictions, len(labels), examples.groups(group), seed
     )
-    outcomes = []
+    outcomes: list[Outcome] = []
     for rival, given, measures in zip(rivals, answers, measured, strict=True):
         found = figures.describe(truth, given, labels, measures) | _about(
             rival, examples, thresholds

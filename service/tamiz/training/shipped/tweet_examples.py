@@ -37,8 +37,13 @@ class TrainingSet:
 
     def where(self, chosen: Mask) -> Examples:
         whole = self.examples
-        rows = (whole.targets, whole.weights, whole.languages, whole.sources)
-        return Examples(whole.tokens.select(chosen), *(values[chosen] for values in rows))
+        return Examples(
+            whole.tokens.select(chosen),
+            whole.targets[chosen],
+            whole.weights[chosen],
+            whole.languages[chosen],
+            whole.sources[chosen],
+        )
 
 
 def gather(config: dict[str, Any], corpora: Path) -> TrainingSet:
@@ -123,7 +128,7 @@ def _is_held_out(row: Row, config: dict[str, Any]) -> bool:
     if (unseen := row["source"].get("unseen")) and re.search(unseen, row["text"].lower()):
         return True
     share = row["source"].get("held_out", config["share"])
-    return bool(zlib.crc32(row.get("group", row["text"]).encode()) % 1000 < 1000 * share)
+    return bool(zlib.crc32(str(row.get("group", row["text"])).encode()) % 1000 < 1000 * share)
 
 
 def _infer(

@@ -69,7 +69,7 @@ def rude_words(texts: list[str]) -> NDArray[np.int64]:
 
 
 def identity_alarms(score: Score, name: str, language: str) -> dict[str, tuple[int, int]]:
-    """Return how many of the harmless sentences are flagged with each identity term, of how many."""
+    """Return, for each identity term, how many harmless sentences are flagged, of how many."""
     listed = TESTS["identities"][language]
     return {
         term: (
