@@ -23,12 +23,12 @@ Indexes = NDArray[np.int64]
 
 # Learning rates by family, as multiples of the base rate.
 _RATES = np.ones(features.FAMILY_MASK + 1, np.float32)
-_RATES[[features.WORD, features.CLASS, features.CLASS_PAIR]] = 1.5
+_RATES[features.WORD] = 1.5
 # The families that spell a word out. Dropout hides them, and leaves the word's class to answer.
 _SPELLING = np.isin(
     np.arange(len(_RATES)), [features.WORD, features.LETTERS, features.BIGRAM, features.CUE_WORD]
 )
-_OWN_RATE = 0.4
+_OWN_RATE = 0.25
 _BIAS_RATE = 0.01
 _MAX_ROWS = 1 << 19
 

@@ -40,7 +40,7 @@ The test is **PAN 2021's official one**, rebuilt from a participant's files; cha
 Published: {published}. The tweet models learned from other corpora, so this is unlike a paper's.
 
 Repeated cross-validation on the 200 training authors, which chose the settings, gives an accuracy
-of {cross_validated:.3f}. The tests were read four times. Only the tweet models and the handling of
+of {cross_validated:.3f}. The tests were read five times. Only the tweet models and the handling of
 short timelines changed between the readings.
 
 {by_length}
