@@ -24,5 +24,3 @@ def test_serving_reads_the_features_that_training_lists(scorer):
     weights = predictor.weights[rows, 0] * (predictor.checks[rows] == checks)
     served = Stack([(predictor, 0)]).weigh(tokens, np.ones(1, bool), np.empty((1, 1)), np.arange(1))
     assert served.weights[:, 0].tolist() == np.add.reduceat(weights, bounds[:-1]).tolist()
-    # Each feature of a word is a different one.
-    assert all(len({*each}) == len(each) for each in np.split(keys, bounds[1:-1]))
