@@ -13,6 +13,7 @@ Its workers don't start under a newer uvloop.
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ import http_load
 import http_peers
 import joblib
 import workload
+
+import tamiz
 
 TWEETS = 20_000
 BATCH = 1_000
@@ -49,7 +52,9 @@ def measure(corpora: Path, seconds: int, mlserver: Path | None = None) -> list[R
     texts = workload.tweets(corpora, "es", TWEETS)
     batches = [texts[start : start + BATCH] for start in range(0, len(texts) - BATCH + 1, BATCH)]
     singles = [{"text": text} for text in texts]
-    comments = [{"comment": body, "requestedAttributes": {"TOXICITY": {}}} for body in singles]
+    # Perspective's route answers a third language with an error.
+    supported = compress(singles, tamiz.Scorer.load().score_tweets(texts).languages != "und")
+    comments = [{"comment": body, "requestedAttributes": {"TOXICITY": {}}} for body in supported]
 
     rows: list[Row] = []
     with http_load.tamiz() as server:

@@ -74,7 +74,7 @@ def races(corpora):
     yield "5,000 English tweets", profanity | ours, split(english, 5_000)
     yield "One tweet", stock | dicts | explained, split(spanish[25_000:27_000], 1)
     for size in (200, 3_200):
-        yield f"{size:,} tweets of an author", ours | profile, split(spanish, size)[:100]
+        yield f"{size:,} tweets of an author", profile | ours, split(spanish, size)[:100]
     stream = " ".join(spanish)
     for size in (MAX_TEXT_CHARS // 10, MAX_TEXT_CHARS):
         yield f"One text of {size:,} characters", ours, [[t] for t in split(stream, size)[:100]]

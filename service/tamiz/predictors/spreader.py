@@ -12,8 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tamiz.kernels import kernel
 from tamiz.predictors.timeline import MAX_EVIDENCE, Stretch, Verdict
 from tamiz.text import classes
+from tamiz.text.hashing import build_table, lookup
+from tamiz.text.words import Words
 
 ATTRIBUTES = ("hateful", "aggressive")
 READ_CLASSES = np.zeros(256, bool)
@@ -61,6 +64,16 @@ class SpreaderPredictor:
         return replace(self, slope=self.slope * slope, intercept=self.intercept * slope + intercept)
 
     @cached_property
+    def _places(self) -> NDArray[np.int64]:
+        return build_table(self.terms, np.arange(1, len(self.terms) + 1))
+
+    @cached_property
+    def _widened(self) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+        """Each term's usual rate and spread, and the weights: sums in 16 bits are slow."""
+        usual = self.usual.astype(float)
+        return usual, np.sqrt(usual + _RARE), self.weights.astype(float)
+
+    @cached_property
     def _tally(self) -> np.dtype[Any]:
         strongest = [("score", float), ("index", int), ("wording", int)]
         return np.dtype(
@@ -75,30 +88,32 @@ class SpreaderPredictor:
 
     def observe(self, stretch: Stretch) -> NDArray[Any]:
         tally = np.zeros(1, self._tally)
-        used = terms_of(stretch)
-        places = self.terms.searchsorted(used).clip(max=len(self.terms) - 1)
-        tally["terms"] = np.bincount(places[self.terms[places] == used], None, len(self.terms))
+        _count(terms_of(stretch), self._places, tally["terms"][0])
         scores = np.array([stretch.scores[name] for name in ATTRIBUTES])
-        tally["excess"] = (scores - _FLOOR).clip(0).sum(axis=1) / (1 - _FLOOR)
+        tally["excess"] = np.maximum(scores - _FLOOR, 0).sum(axis=1) / (1 - _FLOOR)
         strengths = scores.max(axis=0)
         abusive = np.flatnonzero(strengths >= _ABUSIVE)
         tally["hateful"], tally["abusive"] = (scores[0] >= _ABUSIVE).sum(), len(abusive)
-        # Sums of keys wrap, and their differences still tell wordings apart.
-        sums = np.append(0, stretch.tokens.words["key"].cumsum())
-        wordings = np.diff(sums[stretch.tokens.bounds])
-        columns = (values[abusive].tolist() for values in (strengths, stretch.indexes, wordings))
-        strongest = _strongest(list(zip(*columns, strict=True)))
+        keys, bounds = stretch.tokens.words["key"], stretch.tokens.bounds
+        strongest = _strongest(
+            [
+                # The sum of a tweet's keys tells its wording from others.
+                (strengths.item(i), stretch.indexes.item(i), keys[bounds[i] : bounds[i + 1]].sum())
+                for i in abusive.tolist()
+            ]
+        )
         tally["strongest"][0, : len(strongest)] = strongest
         return tally
 
     def features(self, observations: NDArray[Any], tweet_count: int) -> NDArray[np.float64]:
-        length, usual = max(tweet_count, _ENOUGH), self.usual.astype(float)
+        length, (usual, spread, _) = max(tweet_count, _ENOUGH), self._widened
         abuse = observations["excess"].sum(axis=0) / length
         rates = (observations["terms"].sum(axis=0) + (length - tweet_count) * usual) / length
-        return np.append(np.log(abuse + _BASE_RATE), (rates / np.sqrt(usual + _RARE)).clip(max=1))
+        return np.append(np.log(abuse + _BASE_RATE), np.minimum(rates / spread, 1))
 
     def decide(self, observations: NDArray[Any], tweet_count: int) -> Verdict:
-        log_odds = self.features(observations, tweet_count) @ self.weights + self.bias
+        *_, weights = self._widened
+        log_odds = self.features(observations, tweet_count) @ weights + self.bias
         abusive = observations["abusive"].sum()
         if hateful := observations["hateful"].sum() / max(tweet_count, _ENOUGH_FOR_BLATANT):
             log_odds = max(log_odds, _BLATANT_SLOPE * np.log(hateful / self.blatant_share))
@@ -117,9 +132,24 @@ class SpreaderPredictor:
 
 def terms_of(stretch: Stretch) -> NDArray[np.int64]:
     """Return the class and the key of each word that the model may read."""
-    words = stretch.tokens.words
-    read = READ_CLASSES[words["word_class"]]
-    return np.append(words["word_class"][read], words["key"][read])
+    return _terms(stretch.tokens.words, READ_CLASSES)
+
+
+@kernel
+def _terms(words: Words, read: NDArray[np.bool_]) -> NDArray[np.int64]:
+    terms, count = np.empty(2 * len(words), np.int64), 0
+    for word in words:
+        terms[count], terms[count + 1] = word["word_class"], word["key"]
+        count += 2 * read[word["word_class"]]
+    return terms[:count]
+
+
+@kernel
+def _count(terms: NDArray[np.int64], places: NDArray[np.int64], counts: NDArray[Any]) -> None:
+    for term in terms:
+        place = lookup(places, term)
+        if place:
+            counts[place - 1] += 1
 
 
 def _strongest(tweets: list[tuple[float, int, int]]) -> list[tuple[float, int, int]]:

@@ -32,8 +32,8 @@ class Timeline:
     def take_texts(self, chunk: list[Tweet]) -> list[str]:
         texts: list[Any] = list(chunk)
         ids = {}
-        for i, tweet in enumerate(chunk):
-            if type(tweet) is not str and isinstance(tweet, Mapping):
+        for i, tweet in enumerate(() if {*map(type, chunk)} == {str} else chunk):
+            if isinstance(tweet, Mapping):
                 if "text" not in tweet:
                     raise InputError(f"Tweet {self.count + i} has no 'text'.")
                 texts[i] = tweet["text"]
