@@ -1,4 +1,5 @@
 import json
+import select
 import signal
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
@@ -50,11 +51,13 @@ def test_a_client_that_asks_first_is_told_whether_to_send(server, length, status
 def test_unfinished_uploads_cannot_fill_the_memory(start_server):
     server = start_server("--workers", 1, "--client-timeout", 100)
     with ExitStack() as stack:
-        for _ in range(6):
-            last = stack.enter_context(server.connect())
-            last.sendall(HEAD + b"Content-Length: %d\r\n\r\n" % MAX_BODY_BYTES)
-            last.sendall(bytes(MAX_BODY_BYTES - 1))
-        with HTTPResponse(last) as answer:
+        uploads = [stack.enter_context(server.connect()) for _ in range(6)]
+        for upload in uploads:
+            upload.sendall(HEAD + b"Content-Length: %d\r\n\r\n" % MAX_BODY_BYTES)
+            upload.sendall(bytes(MAX_BODY_BYTES - 1))
+        # Which uploads are refused depends on the order in which their last bytes are read.
+        refused, _, _ = select.select(uploads, [], [], 60)
+        with HTTPResponse(refused[0]) as answer:
             answer.begin()
             assert (answer.status, answer.headers["Retry-After"]) == (429, "1")
         assert server.post("/v1/tweets/score", {"text": "hola"}).ok
