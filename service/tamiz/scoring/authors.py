@@ -85,7 +85,8 @@ class AuthorProfiler:
         texts = timeline.take_texts(chunk)
         reading, hints = Reading(texts), read_hints(hint, len(texts))
         results: dict[TweetScorer, TweetResults] = {}
-        for source in {self._tweets, *self._sources.values()}:
+        needed = (source for model, source in self._sources.items() if model.manifest.name in names)
+        for source in {self._tweets, *needed}:
             scored = source.score_chunk(reading, hints)
             results[source] = TweetResults(source.attributes, scored.languages, scored.matrix, None)
             if source is self._tweets:

@@ -42,8 +42,9 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
     frequencies = {code: Counter(words) for code, words in listed.items()}
     data = [credit("wordfreq", sum(map(len, listed.values())))]
     for code, names in config["tweets"].items():
-        texts = [row["text"] for name in names for row in read_rows(corpora, f"{name}.train")]
-        data += [credit(name, len(read_rows(corpora, f"{name}.train"))) for name in names]
+        files = {name: read_rows(corpora, f"{name}.train") for name in names}
+        texts = [row["text"] for rows in files.values() for row in rows]
+        data += [credit(name, len(rows)) for name, rows in files.items()]
         used = Counter(
             word for text in Normaliser().fit_transform(texts) for word in {*text.split()}
         )
