@@ -14,6 +14,7 @@ lint: .venv/.with-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 models: .venv/.with-models
 	OMP_NUM_THREADS=1 $(BIN)/python -m tamiz.training.shipped --corpora $(CORPORA) $(ARGS)

@@ -20,5 +20,5 @@ class BuildHook(BuildHookInterface):
         load = "import sys; sys.path.insert(0, 'service'); import tamiz; tamiz.Scorer.load()"
         subprocess.run([sys.executable, "-c", load], cwd=root, env=env, check=True)
         if version != "editable":
-            build_data["force_include"][str(root / "models")] = "tamiz/models"
+            build_data["force_include"][str(root / "models")] = "tamiz/shipped"
             build_data["artifacts"].append("service/tamiz/_compiled/")

@@ -25,9 +25,9 @@ from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
-from tamiz.estimators.papers.base import take
-from tamiz.estimators.papers.splits import sample
 from tamiz.formats import read_rows
+from tamiz.papers.base import take
+from tamiz.papers.splits import sample
 from tamiz.training.recipes import Unit, build
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from tamiz.cli import main
-from tamiz.commands.serve import listening_address
+from tamiz.cli.serve import listening_address
 from tamiz.errors import SettingsError
 
 
@@ -18,7 +18,7 @@ def configured(monkeypatch):
         def run(self):
             pass
 
-    monkeypatch.setattr("tamiz.api.server.application.Application", Application)
+    monkeypatch.setattr("tamiz.server.application.Application", Application)
 
     def run(*args, **env):
         # The runner puts back each variable that it is given, and ``serve`` sets this one.
@@ -53,7 +53,7 @@ def test_keys_or_consent_open_other_addresses(configured, env):
 
 
 def test_the_defaults_are_loopback_and_a_worker_for_each_cpu(configured, monkeypatch):
-    monkeypatch.setattr("tamiz.commands.serve.available_cpus", lambda: 3)
+    monkeypatch.setattr("tamiz.cli.serve.available_cpus", lambda: 3)
     _, options = configured()
     assert (options.host, options.port, options.workers) == ("127.0.0.1", 8080, 3)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from tamiz.bundle import SHIPPED
+from tamiz.models.bundle import SHIPPED
 
 yaml = pytest.importorskip("yaml")
 

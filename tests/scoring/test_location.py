@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tamiz.predictors.timeline import Verdict
+from tamiz.models.author.base import Verdict
 from tamiz.scoring.location import locate
 
 COUNTRIES = ["ES", "MX", "VE"]

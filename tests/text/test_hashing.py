@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tamiz.predictors.passages import Stack, place
+from tamiz.models.tweet.passages import WeightTable, place
 from tamiz.text import builtin_lexicon, tokenise
 from tamiz.text.features import list_features
 
@@ -22,5 +22,7 @@ def test_serving_reads_the_features_that_training_lists(scorer):
     keys, bounds = list_features(tokens)
     rows, checks = place.py_func(keys, len(predictor.checks))
     weights = predictor.weights[rows, 0] * (predictor.checks[rows] == checks)
-    served = Stack([(predictor, 0)]).weigh(tokens, np.ones(1, bool), np.empty((1, 1)), np.arange(1))
+    served = WeightTable([predictor]).weigh(
+        tokens, np.ones(1, bool), np.empty((1, 1)), np.arange(1)
+    )
     assert served.weights[:, 0].tolist() == np.add.reduceat(weights, bounds[:-1]).tolist()

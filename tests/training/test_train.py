@@ -212,7 +212,7 @@ def test_the_destination_is_checked_before_the_data_are_read(run, tmp_path):
 
 
 def test_a_shipped_model_is_never_overwritten(run, city, trained, tmp_path, monkeypatch):
-    monkeypatch.setattr(bundle, "SHIPPED", tmp_path)
+    monkeypatch.setattr("tamiz.models.bundle.SHIPPED", tmp_path)
     folder = shutil.copytree(trained(), tmp_path / "queja-es")
     assert "shipped" in run("train", city, "--target", "queja", "-o", folder, code=1).stderr
 

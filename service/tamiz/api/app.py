@@ -16,7 +16,7 @@ from tamiz.api.bodies import json_response
 from tamiz.api.errors import Refusal
 from tamiz.scoring import Scorer
 
-# Keys that ``tamiz.api.server.gateway`` adds to the WSGI environment.
+# Keys that ``tamiz.server.gateway`` adds to the WSGI environment.
 RECEIVED_AT = "tamiz.received_at"
 REFUSAL = "tamiz.refusal"
 

@@ -18,7 +18,7 @@ _NAME = re.compile(r"(?:[^\W\d][\w.-]{0,30}(?: \w{1,15})?)?")
 
 
 @dataclass(frozen=True)
-class Table:
+class Dialect:
     """How a table is written. Its data begins after ``lines_above`` lines."""
 
     delimiter: str
@@ -30,7 +30,7 @@ class Table:
     is_evident: bool = False
 
 
-def find_table(head: str, options: ReadOptions) -> Table:
+def find_table(head: str, options: ReadOptions) -> Dialect:
     """Find the delimiter and the header, which may stand below a title."""
     samples = {delimiter: _sample(head, delimiter) for delimiter in _DELIMITERS}
     if not options.no_header:
@@ -44,7 +44,7 @@ def find_table(head: str, options: ReadOptions) -> Table:
     width = _usual_width(rows)
     if options.no_header:
         columns = tuple(str(number + 1) for number in range(width))
-        return Table(delimiter if width > 1 else _NO_DELIMITER, columns, 0, is_evident=True)
+        return Dialect(delimiter if width > 1 else _NO_DELIMITER, columns, 0, is_evident=True)
     line, cells = next(((line, cells) for line, cells in rows if len(cells) >= width), (0, []))
     is_evident = (
         width > 1
@@ -52,7 +52,7 @@ def find_table(head: str, options: ReadOptions) -> Table:
         and all(len(cells) == width for _, cells in rows[:-1] + rows[:2])
         and all(map(_NAME.fullmatch, cells))
     )
-    return Table(delimiter, tuple(map(str.strip, cells)), line, is_evident=is_evident)
+    return Dialect(delimiter, tuple(map(str.strip, cells)), line, is_evident=is_evident)
 
 
 Sample = list[tuple[int, list[str]]]
@@ -65,7 +65,7 @@ def _sample(head: str, delimiter: str) -> Sample:
     return list(islice(rows, _SAMPLE_ROWS))
 
 
-def _header(rows: Sample, delimiter: str, options: ReadOptions) -> Table | None:
+def _header(rows: Sample, delimiter: str, options: ReadOptions) -> Dialect | None:
     best, most_usual, widest_above = None, -1, 0
     for index, (line, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
         names = tuple(cell.strip().strip('"') for cell in cells)
@@ -85,12 +85,12 @@ def _header(rows: Sample, delimiter: str, options: ReadOptions) -> Table | None:
             spaced = all(cell.startswith(" ") for cell in cells[1:])
             is_regular = 2 * below.count(len(names)) >= len(below)
             is_evident = usual > 1 or (is_regular and all(map(_NAME.fullmatch, cells)))
-            best, most_usual = Table(delimiter, names, line, spaced, is_evident), usual
+            best, most_usual = Dialect(delimiter, names, line, spaced, is_evident), usual
         widest_above = max(widest_above, filled)
     return best
 
 
-def _lone_header(head: str, samples: dict[str, Sample], options: ReadOptions) -> Table | None:
+def _lone_header(head: str, samples: dict[str, Sample], options: ReadOptions) -> Dialect | None:
     """Find the header of a table with one column, which a title such as "Tweets" is not."""
     lines = {cells[0].strip(): line for line, cells in _sample(head, _NO_DELIMITER)[2::-1]}
     alone = [name for name in lines if set(name).isdisjoint(_DELIMITERS)]
@@ -103,7 +103,7 @@ def _lone_header(head: str, samples: dict[str, Sample], options: ReadOptions) ->
         is_wider = len(below) > 1 and all(len(cells) == len(below[0]) > 1 for cells in below)
         if is_wider and not below[0][1].startswith(" "):
             return None
-    return Table(_NO_DELIMITER, (name,), lines[name])
+    return Dialect(_NO_DELIMITER, (name,), lines[name])
 
 
 def _usual_width(rows: Sample) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from tamiz.errors import InputError
-from tamiz.formats.headers import Table
+from tamiz.formats.headers import Dialect
 from tamiz.formats.lines import OVERSIZE, UNDECODABLE, is_undecodable
 from tamiz.formats.rows import BLOCK_CHARS, BLOCK_ROWS, MAX_RECORD_CHARS, Problem
 
@@ -61,7 +61,7 @@ def _is_header(cells: Sequence[str], columns: tuple[str, ...]) -> bool:
     )
 
 
-def split_table(stream: IO[str], table: Table) -> Iterator[TableRows]:
+def split_table(stream: IO[str], table: Dialect) -> Iterator[TableRows]:
     rows: list[tuple[int, list[str] | Problem]] = []
     size = 0
     for line, length, cells in _rows(stream, table):
@@ -73,7 +73,7 @@ def split_table(stream: IO[str], table: Table) -> Iterator[TableRows]:
     yield TableRows(table.columns, rows)
 
 
-def _rows(stream: IO[str], table: Table) -> Iterator[tuple[int, int, list[str] | Problem]]:
+def _rows(stream: IO[str], table: Dialect) -> Iterator[tuple[int, int, list[str] | Problem]]:
     """Yield each row's first line, length and cells. A stray quote spoils only its own line."""
     taken: list[str] = []
     put_back: deque[str] = deque()
@@ -109,13 +109,13 @@ def _rows(stream: IO[str], table: Table) -> Iterator[tuple[int, int, list[str] |
         taken.clear()
 
 
-def _are_whole_rows(lines: Sequence[str], table: Table) -> bool:
+def _are_whole_rows(lines: Sequence[str], table: Dialect) -> bool:
     """Many TSV files know no quoting, so two tweets' quotes can seem to enclose several rows."""
     tabs = len(table.columns) - 1
     return table.delimiter == "\t" and all(line.count("\t") == tabs for line in lines)
 
 
-def _without_quoting(line: str, table: Table) -> list[str] | Problem:
+def _without_quoting(line: str, table: Dialect) -> list[str] | Problem:
     cells = line.rstrip("\r\n").split(table.delimiter)
     is_plausible = table.delimiter == "\t" or line.count('"') % 2 == 0
     return cells if is_plausible and len(cells) == len(table.columns) else _BAD_QUOTES

@@ -1,22 +1,19 @@
-"""Profiles an author: reads the timeline a stretch at a time, then asks each trait's models."""
+"""Profiles an author: reads the timeline a chunk at a time, then asks each trait's models."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from tamiz.model import Model, by_key
-from tamiz.predictors.language import CODES
-from tamiz.predictors.timeline import PLACES, Stretch, Verdict
+from tamiz.limits import PLACES
+from tamiz.models.author.base import TimelineChunk, Verdict
+from tamiz.models.model import Model, by_key
+from tamiz.models.tweet.base import TextChunk
+from tamiz.models.tweet.language import CODES
+from tamiz.models.tweet.router import CHUNK_TEXTS, choose_by_language, read_hints
 from tamiz.scoring.location import locate
 from tamiz.scoring.results import TweetResults
 from tamiz.scoring.timeline import Timeline, Tweet
-from tamiz.scoring.tweets import (
-    CHUNK_TEXTS,
-    Reading,
-    TweetScorer,
-    choose_by_language,
-    read_hints,
-)
+from tamiz.scoring.tweets import TweetScorer
 
 AGGRESSIVENESS, LOCATION = "aggressiveness", "location"
 LOCATION_MODELS = ("country", "region")
@@ -37,7 +34,7 @@ class AuthorProfiler:
             if model.manifest.inputs.items() <= served
             else TweetScorer(model.inputs, {})
             for model in models
-            if model.inputs
+            if model.inputs and model.manifest.unit == "author"
         }
 
     def model_names(self, traits: Iterable[str]) -> list[str]:
@@ -50,8 +47,8 @@ class AuthorProfiler:
         names = self.model_names(traits)
         timeline = Timeline()
         remaining = iter(tweets)
-        while chunk := list(islice(remaining, CHUNK_TEXTS)):
-            self._read(timeline, chunk, hint, names, last=len(chunk) < CHUNK_TEXTS)
+        while some := list(islice(remaining, CHUNK_TEXTS)):
+            self._read(timeline, some, hint, names, last=len(some) < CHUNK_TEXTS)
         language = timeline.language(hint)
         result: dict[str, Any] = {
             "language": CODES[language],
@@ -77,30 +74,29 @@ class AuthorProfiler:
     def _read(
         self,
         timeline: Timeline,
-        chunk: list[Tweet],
+        tweets: list[Tweet],
         hint: str | None,
         names: Sequence[str],
         last: bool,
     ) -> None:
-        texts = timeline.take_texts(chunk)
-        reading, hints = Reading(texts), read_hints(hint, len(texts))
+        texts = timeline.take_texts(tweets)
+        chunk, hints = TextChunk(texts), read_hints(hint, len(texts))
         results: dict[TweetScorer, TweetResults] = {}
         needed = (source for model, source in self._sources.items() if model.manifest.name in names)
         for source in {self._tweets, *needed}:
-            scored = source.score_chunk(reading, hints)
+            scored = source.router.score(chunk, hints)
             results[source] = TweetResults(source.attributes, scored.languages, scored.matrix, None)
             if source is self._tweets:
                 readable, indexes = timeline.add(results[source], scored.languages, scored.spanish)
-        # Until the last stretch, the author's language may still turn out to be any of them.
+        # Until the last chunk, the author's language may still turn out to be any of them.
         languages = [timeline.language(hint)] if last else range(len(CODES))
         wanted = {self._models[name].get(language) for name in names for language in languages}
         for model in filter(None, wanted):
-            tokens = reading[model.lexicon or next(iter(reading))]
             scores = results[self._sources.get(model, self._tweets)].scores
-            stretch = Stretch(texts, tokens, indexes, scores)
+            seen = TimelineChunk(texts, chunk.tokens(model.lexicon), indexes, scores)
             if model.manifest.language != "any":
-                stretch = stretch.select(readable)
-            timeline.observations[model].append(model.predictor.observe(stretch))
+                seen = seen.select(readable)
+            timeline.observations[model].append(model.author_predictor.observe(seen))
 
     def _answer(self, name: str, model: Model | None, verdict: Verdict) -> dict[str, Any]:
         manifest = (model or next(iter(self._models[name].values()))).manifest

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tamiz.predictors.timeline import Verdict
+from tamiz.models.author.base import Verdict
 
 MEXICO = "MX"
 # A country model that gives this much to another country is not overruled.

@@ -8,13 +8,13 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.predictors.language import CODES
-from tamiz.predictors.timeline import PLACES
+from tamiz.limits import PLACES
+from tamiz.models.tweet.base import Spans
+from tamiz.models.tweet.language import CODES
+from tamiz.results import Span
 
 UNSUPPORTED = "unsupported_language"
 _SCALE = 10.0**PLACES
-
-Spans = dict[tuple[int, int], list[dict[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -126,9 +126,7 @@ class TweetResults(Sequence[dict[str, Any]]):
                     result[name]["spans"] = self._spans_of(text, attribute, result[name])
         return results
 
-    def _spans_of(
-        self, text: int, attribute: Attribute, result: dict[str, Any]
-    ) -> list[dict[str, Any]]:
+    def _spans_of(self, text: int, attribute: Attribute, result: dict[str, Any]) -> list[Span]:
         label = result.get("label")
         column = attribute.column + (attribute.labels.index(label) if label is not None else 0)
         return (self._spans or {}).get((text, column), [])

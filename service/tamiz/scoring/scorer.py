@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from tamiz.bundle import SHIPPED, load_all
 from tamiz.errors import InputError, ModelError, SettingsError
-from tamiz.model import Model, versions
+from tamiz.models.bundle import SHIPPED, load_all
+from tamiz.models.model import Model, versions
+from tamiz.models.tweet.router import Hint, choose_by_language
 from tamiz.scoring.authors import AuthorProfiler
 from tamiz.scoring.results import TweetResults
 from tamiz.scoring.timeline import Tweet
-from tamiz.scoring.tweets import Hint, TweetScorer, check_texts, choose_by_language
+from tamiz.scoring.tweets import TweetScorer, check_texts
 from tamiz.settings import Settings
 
 # The models that the contract needs, in the order of its results.

@@ -9,22 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tamiz.errors import InputError
-from tamiz.model import Model
-from tamiz.predictors.language import ENGLISH, OTHER, SPANISH
-from tamiz.predictors.timeline import MAX_EVIDENCE, PLACES, Verdict
+from tamiz.limits import PLACES
+from tamiz.models.author.base import MAX_EVIDENCE, Verdict
+from tamiz.models.model import Model
+from tamiz.models.tweet.language import ENGLISH, OTHER, SPANISH
+from tamiz.models.tweet.router import CHUNK_TEXTS, read_hints
 from tamiz.scoring.results import UNSUPPORTED, TweetResults
-from tamiz.scoring.tweets import CHUNK_TEXTS, check_texts, read_hints
+from tamiz.scoring.tweets import check_texts
 
 Tweet = str | Mapping[str, Any]
 
 
 class Timeline:
-    """The counts and observations of the stretches read so far, ``CHUNK_TEXTS`` tweets each."""
+    """The counts and observations of the chunks read so far, ``CHUNK_TEXTS`` tweets each."""
 
     def __init__(self) -> None:
         self.count = self.scored_count = self._aggressive_count = 0
         self.observations: defaultdict[Model, list[NDArray[Any]]] = defaultdict(list)
-        # Each stretch's ids, pickled: a timeline may have millions, and few are ever needed.
+        # Each chunk's ids, pickled: a timeline may have millions, and few are ever needed.
         self._ids: list[bytes] = []
         self._spanish = 0.0
         self._most_aggressive: list[tuple[float, int]] = []
@@ -46,7 +48,7 @@ class Timeline:
     def add(
         self, results: TweetResults, languages: NDArray[np.int8], spanish: NDArray[np.float64]
     ) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
-        """Count a stretch. Return which of its tweets are scored, and each one's index."""
+        """Count a chunk. Return which of its tweets are scored, and each one's index."""
         readable, indexes = languages != OTHER, np.arange(self.count, self.count + len(results))
         self.count += len(results)
         self.scored_count += int(readable.sum())
@@ -75,8 +77,7 @@ class Timeline:
         count = self.count if model.manifest.language == "any" else self.scored_count
         if count == 0:
             return Verdict(np.empty(0), "too_few_tweets")
-        verdict: Verdict = model.predictor.decide(np.concatenate(self.observations[model]), count)
-        return verdict
+        return model.author_predictor.decide(np.concatenate(self.observations[model]), count)
 
     def aggressiveness(self) -> dict[str, Any]:
         if self.scored_count == 0:

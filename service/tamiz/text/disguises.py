@@ -10,7 +10,7 @@ from tamiz.text.hashing import EMPTY_KEY, extend, lookup, may_hold
 from tamiz.text.vocabulary import CLASS_MASK, KNOWN, MAX_WORD, is_cue, is_hostile, shape
 
 Letters = NDArray[np.uint32]
-Table = NDArray[np.int64]
+KeyTable = NDArray[np.int64]
 
 # What to keep of a stretched letter: two of a consonant only, two of any letter, or one.
 _DOUBLE_CONSONANTS, _DOUBLE_ALL, _SINGLE = range(3)
@@ -81,7 +81,7 @@ def _spell(glyphs: Glyphs, start: int, end: int, reading: int, letters: Letters,
 
 @routine
 def respell(
-    glyphs: Glyphs, start: int, end: int, table: Table, letters: Letters, first: int
+    glyphs: Glyphs, start: int, end: int, table: KeyTable, letters: Letters, first: int
 ) -> tuple[int, int]:
     """Write the known word that some glyphs disguise. Return its length and value, or zeros."""
     for reading in (0, 1, _AS_WRITTEN):
@@ -97,7 +97,9 @@ def respell(
 
 
 @routine
-def tidy(glyphs: Glyphs, start: int, end: int, table: Table, letters: Letters, first: int) -> int:
+def tidy(
+    glyphs: Glyphs, start: int, end: int, table: KeyTable, letters: Letters, first: int
+) -> int:
     """Write the likeliest spelling of a word with digits or stretched letters; give its length."""
     letter_count, inner_digit = 0, False
     for i in range(start, end):
@@ -152,7 +154,7 @@ def unmask(
 
 @inlined
 def find_seam(
-    letters: Letters, first: int, length: int, table: Table, classed: NDArray[np.uint8]
+    letters: Letters, first: int, length: int, table: KeyTable, classed: NDArray[np.uint8]
 ) -> int:
     """Return where a cue meets another word with a class, as in "eresidiota". Else 0."""
     key = EMPTY_KEY
@@ -172,7 +174,7 @@ def find_seam(
 
 
 @inlined
-def addresses_someone(letters: Letters, first: int, table: Table) -> bool:
+def addresses_someone(letters: Letters, first: int, table: KeyTable) -> bool:
     """Tell whether a long word begins like "eres" or "you", as a sentence run together would."""
     for length in range(3, 5):
         if lookup(table, key_of(letters, first, length)) & CLASS_MASK in (YOU, YOU_ARE):
@@ -182,7 +184,7 @@ def addresses_someone(letters: Letters, first: int, table: Table) -> bool:
 
 @routine
 def separate(
-    glyphs: Glyphs, places: NDArray[np.int32], count: int, table: Table, work: NDArray[np.int32]
+    glyphs: Glyphs, places: NDArray[np.int32], count: int, table: KeyTable, work: NDArray[np.int32]
 ) -> bool:
     """Cut letters that were run together into words, and tell whether one of them is hostile.
 

@@ -9,8 +9,8 @@ from tamiz.kernels import inlined, routine
 from tamiz.text import words as flags
 from tamiz.text.characters import Glyphs, Positions, is_upper
 from tamiz.text.disguises import (
+    KeyTable,
     Letters,
-    Table,
     key_of,
     tidy,
 )
@@ -29,7 +29,7 @@ class Scan(NamedTuple):
 
     glyphs: Glyphs
     origins: Positions
-    table: Table
+    table: KeyTable
     classed: NDArray[np.uint8]
     rude_words: NDArray[np.int32]
     words: Words

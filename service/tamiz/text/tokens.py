@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tamiz.kernels import kernel
 from tamiz.text.characters import GLYPHS, Glyphs, code_points, fold
-from tamiz.text.disguises import Letters, Table
+from tamiz.text.disguises import KeyTable, Letters
 from tamiz.text.scan import LETTER_COUNT, MAX_JOINED, WORD_COUNT, Scan
 from tamiz.text.scanner import read_text
 from tamiz.text.vocabulary import MAX_WORD, Lexicon
@@ -83,7 +83,7 @@ def _tokenise(
     points: NDArray[np.uint32],
     lengths: NDArray[np.int64],
     glyph_table: Glyphs,
-    table: Table,
+    table: KeyTable,
     classed: NDArray[np.uint8],
     rude_words: NDArray[np.int32],
     words: Words,

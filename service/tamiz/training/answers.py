@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from tamiz.model import Model
+from tamiz.models.model import Model
 from tamiz.scoring import Scorer
 from tamiz.scoring.authors import LOCATION, LOCATION_MODELS
 from tamiz.settings import Settings

@@ -10,8 +10,8 @@ from scipy.special import expit, log_expit, log_softmax, logit
 from scipy.stats import binom
 
 from tamiz.errors import InputError
-from tamiz.estimators.rescaled import SUREST
-from tamiz.predictors.timeline import PLACES
+from tamiz.limits import PLACES
+from tamiz.models.rescaled import SUREST
 from tamiz.training.metrics import Floats, by_threshold
 
 _TICKS = 10**PLACES

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tamiz import bundle
 from tamiz.errors import InputError, ModelError
 from tamiz.formats.fields import list_names
-from tamiz.manifest import Manifest
-from tamiz.model import Model
+from tamiz.models import bundle
+from tamiz.models.manifest import Manifest
+from tamiz.models.model import Model
 from tamiz.scoring.authors import LOCATION, LOCATION_MODELS
 from tamiz.training import labels as spelling
 from tamiz.training.answers import shipped
@@ -20,6 +20,8 @@ from tamiz.training.metrics import Codes
 from tamiz.training.tables import Table
 
 logger = logging.getLogger(__name__)
+
+_JUDGED = ("tweet", "author")
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,10 @@ class Candidate:
 def find(argument: str) -> list[Candidate]:
     """Load a folder, or find a shipped model by name. Each name among the models is a candidate."""
     folder, name = Path(argument), argument.strip().lower()
-    offered = [model for model in shipped().models if model.manifest.unit != "language"]
+    offered = [model for model in shipped().models if model.manifest.unit in _JUDGED]
     models = [model for model in offered if name in _names(model.manifest)]
     if folder.is_dir() and (not models or any(folder.glob(f"**/{bundle.MANIFEST}"))):
-        models = [model for model in bundle.load_all(folder) if model.manifest.unit != "language"]
+        models = [model for model in bundle.load_all(folder) if model.manifest.unit in _JUDGED]
     if not models:
         known = sorted({each for model in offered for each in _names(model.manifest)})
         raise ModelError(

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tamiz import bundle
 from tamiz.errors import ModelError
-from tamiz.manifest import Manifest
-from tamiz.model import Model
+from tamiz.models import bundle
+from tamiz.models.manifest import ARRAYS, Manifest
+from tamiz.models.model import Model
 from tamiz.training.figures import TITLES
 from tamiz.training.metrics import Figure
 from tamiz.training.shipped import markdown
@@ -63,7 +63,7 @@ def card(model: Model, origin: str) -> str:
     data = [[str(entry.get(name, "")) for name in fields] for entry in manifest.data]
     form = (
         "The files hold plain arrays and no text, and later releases of Tamiz will load them."
-        if model.lexicon
+        if manifest.loader == ARRAYS
         else "The model is a pickle, which may hold words and texts of its data. It loads only "
         "under the library versions that its manifest names."
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from tamiz.errors import InputError, ModelError
 from tamiz.formats.fields import list_names
-from tamiz.model import versions
+from tamiz.models.model import versions
 from tamiz.training import candidates, figures
 from tamiz.training.answers import Answers, answer
 from tamiz.training.candidates import Candidate

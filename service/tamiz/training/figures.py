@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tamiz.predictors.timeline import PLACES
+from tamiz.limits import PLACES
 from tamiz.training import metrics
 from tamiz.training.answers import Answers
 from tamiz.training.metrics import Codes, Figure, Measures

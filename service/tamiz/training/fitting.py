@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.base import clone
 
 from tamiz.errors import InputError
-from tamiz.manifest import Manifest
-from tamiz.model import Model
+from tamiz.models.manifest import PICKLE, Manifest
+from tamiz.models.model import Model
 from tamiz.training import figures, recipes, splits
 from tamiz.training.answers import Answers, answer
 from tamiz.training.decisions import Rule
@@ -149,7 +149,7 @@ class _Job:
         models = [trial.model for trial in trials]
         if calibrate := calibrate and self._can_calibrate(rows, scores):
             # Our author classifiers have calibrated themselves, for short timelines too.
-            if manifest.unit == "tweet" or model.lexicon is None:
+            if manifest.unit == "tweet" or model.manifest.loader == PICKLE:
                 scaling = Scaling.fit(model, truth, scores)
                 model, *models = map(scaling.apply, [model, *models])
             data = f"{self.examples.table.name}, held out"

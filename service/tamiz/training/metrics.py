@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.stats import beta, rankdata
 
-from tamiz.predictors.timeline import PLACES
+from tamiz.limits import PLACES
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]

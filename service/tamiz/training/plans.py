@@ -10,8 +10,8 @@ import numpy as np
 
 from tamiz.errors import InputError, ModelError
 from tamiz.formats.fields import list_names
-from tamiz.knowledge import load_knowledge
-from tamiz.manifest import RESERVED_NAMES, Manifest
+from tamiz.models.author.knowledge import load_knowledge
+from tamiz.models.manifest import RESERVED_NAMES, Manifest
 from tamiz.scoring.authors import LOCATION, LOCATION_MODELS
 from tamiz.training import labels as spelling
 from tamiz.training.answers import shipped

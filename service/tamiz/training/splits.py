@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.scoring.tweets import CHUNK_TEXTS
+from tamiz.models.tweet.router import CHUNK_TEXTS
 from tamiz.text import builtin_lexicon, tokenise
 from tamiz.training.examples import Examples, number
 from tamiz.training.metrics import Codes

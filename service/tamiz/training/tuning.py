@@ -8,7 +8,7 @@ import numpy as np
 
 from tamiz.errors import InputError
 from tamiz.formats.fields import list_names
-from tamiz.model import Model
+from tamiz.models.model import Model
 from tamiz.training import figures, splits
 from tamiz.training.answers import answer
 from tamiz.training.candidates import Candidate, read_truth, warn_if_seen

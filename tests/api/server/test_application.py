@@ -8,7 +8,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from tamiz.bundle import MANIFEST, SHIPPED, WEIGHTS
+from tamiz.models.bundle import MANIFEST, SHIPPED, WEIGHTS
 
 REQUESTS = [
     ("/v1/tweets/score", {"text": "hola amigo"}),

@@ -6,7 +6,7 @@ from http.client import HTTPResponse
 
 import pytest
 
-from tamiz.api.server.connection import MIN_BYTES_PER_SECOND
+from tamiz.server.connection import MIN_BYTES_PER_SECOND
 
 PROBE = b"GET /livez HTTP/1.1\r\nHost: t\r\n\r\n"
 HEAD = b"POST /v1/tweets/score HTTP/1.1\r\nHost: t\r\nContent-Type: application/json\r\n"

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 from tamiz import bundle
-from tamiz.knowledge import load_knowledge
+from tamiz.models.author.knowledge import load_knowledge
 from tamiz.training.shipped.profiles import read_authors
 
 TRAITS = ["country", "region", "occupation"]

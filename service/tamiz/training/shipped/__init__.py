@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tamiz.model import Model
+from tamiz.models.model import Model
 
 
 @dataclass(frozen=True)

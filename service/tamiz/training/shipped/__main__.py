@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tamiz import bundle
+from tamiz.models import bundle
 from tamiz.training.shipped import Built
 
 # Later models read the scores of earlier ones.

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from tamiz.bundle import SHIPPED
+from tamiz.models.bundle import SHIPPED
 
 
 def read_contrasts(language: str, fills: int) -> Iterator[dict[str, Any]]:

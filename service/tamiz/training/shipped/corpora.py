@@ -6,9 +6,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from tamiz.bundle import SHIPPED
 from tamiz.formats import ReadOptions
 from tamiz.formats import read_rows as read_files
+from tamiz.models.bundle import SHIPPED
 
 
 def read_rows(corpora: Path, name: str) -> list[dict[str, Any]]:

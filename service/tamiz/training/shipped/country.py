@@ -11,12 +11,12 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 
 from tamiz.estimators import CountryClassifier
-from tamiz.manifest import Manifest
-from tamiz.model import Model
+from tamiz.models.manifest import Manifest
+from tamiz.models.model import Model
 from tamiz.training.shipped import Built, profiles
 from tamiz.training.shipped.corpora import credit
 from tamiz.training.shipped.markdown import table
-from tamiz.training.shipped.profiles import Figures, Timelines, answers, judge
+from tamiz.training.shipped.profiles import Shares, Timelines, answers, judge
 
 CARD = """\
 Tells which of seven countries a Spanish-speaking author is from: {labels}.
@@ -68,7 +68,7 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
     baseline = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(random_state=0))
     baseline.fit([" ".join(tweets) for tweets in train], labels)
 
-    figures, rows = Figures(), []
+    figures, rows = Shares(), []
     for length in config["lengths"]:
         timelines = [tweets[:length] for tweets in test]
         verdicts = judge(pipeline, timelines)
@@ -108,7 +108,7 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
 
 
 def _leave_out(
-    pipeline: Pipeline, train: Timelines, labels: list[str], lengths: list[int], figures: Figures
+    pipeline: Pipeline, train: Timelines, labels: list[str], lengths: list[int], figures: Shares
 ) -> str:
     abstained: dict[tuple[int, str], list[bool]] = {}
     for place, country in enumerate(pipeline.classes_):

@@ -9,15 +9,15 @@ import wordfreq
 from sklearn.pipeline import Pipeline
 
 from tamiz.estimators import LanguageClassifier, Normaliser
-from tamiz.manifest import Manifest
-from tamiz.model import Model
+from tamiz.models.manifest import Manifest
+from tamiz.models.model import Model
 from tamiz.training.shipped import Built
 from tamiz.training.shipped.corpora import credit, read_rows
 
 CARD = """\
 Tells Spanish from English from any other language, so that a text goes to the right models.
 It is naive Bayes over words. A text is `und` only when a third language clearly leads and no
-stretch of it is clearly Spanish or English. Its probabilities are not calibrated.
+part of it is clearly Spanish or English. Its probabilities are not calibrated.
 
 ## Figures
 

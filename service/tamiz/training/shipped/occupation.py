@@ -8,14 +8,14 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from tamiz.estimators import OccupationClassifier
-from tamiz.manifest import Manifest
-from tamiz.model import Model
+from tamiz.models.manifest import Manifest
+from tamiz.models.model import Model
 from tamiz.scoring.location import MEXICO
 from tamiz.training.metrics import ABSTAINED, Figure, measure
 from tamiz.training.shipped import Built, profiles
 from tamiz.training.shipped.corpora import credit, read_rows
 from tamiz.training.shipped.markdown import table
-from tamiz.training.shipped.profiles import Figures, answers, judge
+from tamiz.training.shipped.profiles import Shares, answers, judge
 
 CARD = """\
 Gives an author one of MEX-A3T's eight occupations. The task defines none of them. Here `social` is
@@ -77,7 +77,7 @@ tweets never. The rules were widened after the first two readings, so the figure
 
 def build(config: dict[str, Any], corpora: Path) -> list[Built]:
     pipeline = profiles.fit(OccupationClassifier(**config["classifier"]), [], [])
-    labels, figures = pipeline.classes_.tolist(), Figures()
+    labels, figures = pipeline.classes_.tolist(), Shares()
 
     timelines, known = profiles.read_authors(corpora, "occupation/figures.test", "occupation")
     given, truth = answers(pipeline, judge(pipeline, timelines)), np.array(known)

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from tamiz.estimators import AuthorClassifier, Normaliser
-from tamiz.predictors.timeline import Verdict
+from tamiz.models.author.base import Verdict
 from tamiz.training.metrics import rate
 from tamiz.training.shipped.corpora import credit, read_rows
 from tamiz.training.shipped.markdown import table
@@ -26,7 +26,7 @@ the evidence."""
 
 
 @dataclass
-class Figures:
+class Shares:
     """A manifest's figures, which are also the rows of its card's tables."""
 
     values: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -48,7 +48,7 @@ def read_authors(corpora: Path, name: str, target: str) -> tuple[list[list[str]]
     return [row["tweets"] for row in rows], [row[target] for row in rows]
 
 
-def fit(classifier: AuthorClassifier, timelines: Timelines, labels: Sequence[str]) -> Pipeline:
+def fit(classifier: AuthorClassifier[Any], timelines: Timelines, labels: Sequence[str]) -> Pipeline:
     return Pipeline([("normalise", Normaliser()), ("classify", classifier)]).fit(timelines, labels)
 
 

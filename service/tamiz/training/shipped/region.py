@@ -8,16 +8,16 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import Pipeline
 
-from tamiz import bundle
 from tamiz.estimators import RegionClassifier
-from tamiz.knowledge.files import read_table, read_toml
-from tamiz.manifest import Manifest
-from tamiz.model import Model
+from tamiz.models import bundle
+from tamiz.models.author.knowledge.files import read_table, read_toml
+from tamiz.models.manifest import Manifest
+from tamiz.models.model import Model
 from tamiz.scoring.location import MEXICO, locate
 from tamiz.training.shipped import Built, profiles
 from tamiz.training.shipped.corpora import credit, read_rows
 from tamiz.training.shipped.markdown import table
-from tamiz.training.shipped.profiles import Figures, Timelines, answers, judge
+from tamiz.training.shipped.profiles import Shares, Timelines, answers, judge
 
 CARD = """\
 Tells which of six regions an author in Mexico lives in.
@@ -92,7 +92,7 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
         countries = country.classes_.tolist()
         return answers(pipeline, [locate(first, countries, second)[1] for first, second in pairs])
 
-    figures, rows = Figures(), []
+    figures, rows = Shares(), []
     pooled: list[bool] = []
     for name in config["tests"]:
         timelines, truth = profiles.read_authors(corpora, f"region/{name}.test", "region")

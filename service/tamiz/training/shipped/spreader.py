@@ -13,9 +13,9 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.pipeline import Pipeline
 
 from tamiz.estimators import Normaliser, SpreaderClassifier, TweetScores
-from tamiz.manifest import Manifest
-from tamiz.model import Model
-from tamiz.predictors.timeline import Stretch, Verdict
+from tamiz.models.author.base import TimelineChunk, Verdict
+from tamiz.models.manifest import Manifest
+from tamiz.models.model import Model
 from tamiz.training.calibration import false_alarm_threshold
 from tamiz.training.metrics import Figure, rate
 from tamiz.training.shipped import Built
@@ -119,7 +119,7 @@ def _build(language: str, own: dict[str, Any], config: dict[str, Any], corpora: 
 
 def cross_validate(
     classifier: SpreaderClassifier,
-    authors: Sequence[Stretch],
+    authors: Sequence[TimelineChunk],
     truth: NDArray[np.int64],
     weights: NDArray[np.float64],
     repeats: int,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.model import Model
+from tamiz.models.model import Model
 from tamiz.scoring.tweets import TweetScorer
 from tamiz.training.metrics import Figure, by_threshold, reliability
 from tamiz.training.plots import reliability_plot

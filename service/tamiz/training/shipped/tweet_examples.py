@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from tamiz.estimators.descent import Examples
+from tamiz.models.tweet.descent import PassageExamples
 from tamiz.text import Tokens, builtin_lexicon, classes, tokenise
 from tamiz.training.shipped.contrasts import read_contrasts
 from tamiz.training.shipped.corpora import credit, read_pan21, read_rows
@@ -29,15 +29,15 @@ Mask = NDArray[np.bool_]
 class TrainingSet:
     """``labels`` are the corpora's own, NaN where unknown; ``examples`` add the inferred ones."""
 
-    examples: Examples
+    examples: PassageExamples
     labels: NDArray[np.float64]
     sources: NDArray[np.str_]
     held_out: Mask
     data: list[dict[str, Any]]
 
-    def where(self, chosen: Mask) -> Examples:
+    def where(self, chosen: Mask) -> PassageExamples:
         whole = self.examples
-        return Examples(
+        return PassageExamples(
             whole.tokens.select(chosen),
             whole.targets[chosen],
             whole.weights[chosen],
@@ -59,7 +59,9 @@ def gather(config: dict[str, Any], corpora: Path) -> TrainingSet:
     weights *= np.array([[row["source"].get("weight", 1.0)] for row in rows])
     languages = np.array([LANGUAGES.index(row["source"]["language"]) for row in rows])
     return TrainingSet(
-        Examples(tokens, targets, weights, languages, np.array([row["number"] for row in rows])),
+        PassageExamples(
+            tokens, targets, weights, languages, np.array([row["number"] for row in rows])
+        ),
         labels,
         np.array([row["name"] for row in rows]),
         np.array([_is_held_out(row, config["held_out"]) for row in rows]),

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.bundle import SHIPPED
+from tamiz.models.bundle import SHIPPED
 from tamiz.scoring.results import TweetResults
 from tamiz.text import builtin_lexicon, classes, tokenise
 from tamiz.training.metrics import Figure, measure, rate

@@ -7,11 +7,11 @@ import joblib
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from tamiz import bundle
 from tamiz.estimators import Normaliser, PassageClassifier
-from tamiz.manifest import Manifest
-from tamiz.model import Model
-from tamiz.predictors import PassagePredictor
+from tamiz.models import bundle
+from tamiz.models.manifest import Manifest
+from tamiz.models.model import Model
+from tamiz.models.tweet.passages import PassagePredictor
 from tamiz.scoring.tweets import TweetScorer
 from tamiz.training.calibration import Platt, best_f1_threshold, false_alarm_threshold, fit_platt
 from tamiz.training.shipped import Built

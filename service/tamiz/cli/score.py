@@ -1,0 +1,34 @@
+"""``tamiz score``: one result for each tweet of some files."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from tamiz.cli.file_job import FileJob
+from tamiz.cli.job_options import job_options
+
+if TYPE_CHECKING:
+    from tamiz.batch.results import Task
+
+
+@click.command()
+@job_options("jsonl", "csv", "tsv", "parquet")
+@click.option("--explain", is_flag=True, help="Add the spans of text behind each score.")
+def score(job: FileJob, explain: bool) -> None:
+    """Score the tweets in files, folders or stdin.
+
+    Reads JSON Lines, JSON, CSV, TSV, Parquet, plain text, X API output, the X archive and PAN
+    folders, gzipped or not. Writes one row for each tweet, in order: a result or an error.
+
+    Exits with 0 if every row was scored, 3 if some failed and 1 if the job did.
+    """
+    if job.reading.author_field and not {"author", job.reading.author_field} & {*job.keep}:
+        job = replace(job, keep=(*job.keep, job.reading.author_field))
+
+    def make_task() -> "Task":
+        from tamiz.batch.results import TweetTask
+
+        return TweetTask(job.load_scorer(), job.language, job.keep, explain)
+
+    job.run(make_task, by_author=False)

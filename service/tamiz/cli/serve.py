@@ -1,0 +1,107 @@
+"""``tamiz serve``: the HTTP service."""
+
+import ipaddress
+import os
+import shutil
+import socket
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from tamiz.cli.overlay import models_option, settings_with
+from tamiz.cpus import available_cpus
+from tamiz.errors import SettingsError
+
+MAX_DEFAULT_WORKERS = 16
+
+
+@click.command(context_settings={"auto_envvar_prefix": "TAMIZ", "show_default": True})
+@click.option("--host", default="127.0.0.1", show_envvar=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8080,
+    show_envvar=True,
+    help="0 takes any free port.",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    default=lambda: min(available_cpus(), MAX_DEFAULT_WORKERS),
+    show_default=f"one for each CPU of the quota, up to {MAX_DEFAULT_WORKERS}",
+    show_envvar=True,
+    help="How many processes answer requests.",
+)
+@models_option
+@click.option(
+    "--allow-anonymous",
+    is_flag=True,
+    show_envvar=True,
+    help="Listen beyond loopback although TAMIZ_API_KEYS is not set.",
+)
+@click.option(
+    "--access-log/--no-access-log",
+    default=True,
+    show_envvar=True,
+    help="Log each scoring request and each refusal.",
+)
+@click.option(
+    "--client-timeout",
+    type=click.FloatRange(0, 3600, min_open=True),
+    default=10,
+    show_envvar=True,
+    metavar="SECONDS",
+    help="Drop a client that stalls or trickles for this long.",
+)
+def serve(
+    host: str,
+    port: int,
+    workers: int,
+    models: tuple[Path, ...],
+    allow_anonymous: bool,
+    access_log: bool,
+    client_timeout: float,
+) -> None:
+    """Serve the HTTP API and the console.
+
+    SIGHUP swaps in the models now on disk. SIGTERM finishes the requests in hand and stops.
+    """
+    settings = settings_with(models)
+    address = listening_address(host, may_be_public=bool(settings.api_keys) or allow_anonymous)
+    with _metrics_folder():
+        from tamiz.server.application import Application, ServerOptions
+
+        options = ServerOptions(address, port, workers, client_timeout, access_log)
+        Application(settings, options).run()
+
+
+def listening_address(host: str, may_be_public: bool) -> str:
+    """Resolve ``host`` once, so that the address that is checked is the one that is bound."""
+    try:
+        found = socket.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise SettingsError(f"The host {host!r} is not an address or a known name.") from None
+    # IPv4 sorts first, which is what clients expect of "localhost".
+    address = str(min(found)[4][0])
+    if not may_be_public and not ipaddress.ip_address(address).is_loopback:
+        raise SettingsError(
+            f"Anyone who can reach {host} could use the service. "
+            "Set TAMIZ_API_KEYS, or pass --allow-anonymous."
+        )
+    return address
+
+
+@contextmanager
+def _metrics_folder() -> Iterator[None]:
+    """Give prometheus-client an empty folder. It looks for one when it is first imported."""
+    master = os.getpid()
+    folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="tamiz-metrics-")
+    try:
+        yield
+    finally:
+        # A forked worker leaves through here too.
+        if os.getpid() == master:
+            shutil.rmtree(folder, ignore_errors=True)

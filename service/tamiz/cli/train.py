@@ -1,0 +1,91 @@
+"""``tamiz train``: a model from labelled tweets or authors."""
+
+import logging
+from pathlib import Path
+
+import click
+
+from tamiz.cli.labelled import finish, labelled_options, output_option, target_option
+from tamiz.formats.rows import ReadOptions
+
+logger = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@target_option
+@output_option
+@click.option(
+    "--recipe",
+    metavar="NAME",
+    help="What to fit, such as bow or ensemble:default,mxaa.  [default: Tamiz's own model]",
+)
+@click.option(
+    "--name",
+    metavar="NAME",
+    help="The model's field in the results. A shipped model's name replaces that model.  "
+    "[default: from the target]",
+)
+@click.option(
+    "--unit",
+    type=click.Choice(["tweet", "author"], case_sensitive=False),
+    help="What a label describes.  [default: from the data]",
+)
+@click.option(
+    "--language",
+    type=click.Choice(["es", "en", "any"], case_sensitive=False),
+    help="Which texts the model will score.  [default: from the data]",
+)
+@click.option(
+    "--folds",
+    type=click.IntRange(0, 20),
+    metavar="N",
+    help="Splits for the held-out figures: 1 holds out a fifth, and 0 nothing.  "
+    "[default: 5; 1 for the papers' recipes and for large data]",
+)
+@labelled_options
+def train(
+    data: tuple[str, ...],
+    target: str,
+    output: Path,
+    recipe: str | None,
+    name: str | None,
+    unit: str | None,
+    language: str | None,
+    folds: int | None,
+    positive: tuple[str, ...],
+    group: str | None,
+    labels: str | None,
+    reading: ReadOptions,
+    seed: int,
+) -> None:
+    """Train a model that --models accepts.
+
+    DATA are files or folders in any format that `tamiz score` reads, PAN folders with their
+    truth.txt, or MEX-A3T's text and label files. A row with no label is skipped.
+    """
+    from tamiz.models.manifest import check_name
+    from tamiz.training import cards, fitting, plans, recipes
+    from tamiz.training.tables import read_table
+
+    cards.check_destination(output)
+    if name not in (None, "location"):
+        check_name(name, "tweet")
+    if recipe := recipe and recipe.strip().lower():
+        # Every recipe takes authors, so this refuses only a wrong name or a missing extra.
+        recipes.build(recipe, unit="author", language=language or "es", seed=seed)
+    table = read_table(data, [target], group, reading, labels)
+    manifest, examples = plans.plan(
+        table, plans.Wishes(target, recipe, name, unit, language, positive, group)
+    )
+    cards.check_destination(output, manifest)
+    logger.info(
+        f"Training {manifest.name} ({manifest.language}) with the {manifest.recipe} recipe "
+        f"on {examples.describe()}"
+    )
+    model = fitting.train(manifest, examples, group=group, folds=folds, seed=seed)
+    origin = f"Trained on the field {target!r} of {examples.describe()}, with seed {seed}."
+    if model.manifest.figures:
+        apart = f"value of {group!r} and no repeated text" if group else "repeated text"
+        origin += f" The figures come from held-out splits, with no {apart} on both sides."
+    finish(model, output, origin)

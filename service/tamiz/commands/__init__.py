@@ -1,1 +1,0 @@
-"""One module for each subcommand. Each imports the heavy packages only when it runs."""

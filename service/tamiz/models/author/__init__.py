@@ -1,0 +1,1 @@
+"""Models that read a timeline: each predictor beside its estimator, and their knowledge."""

@@ -1,0 +1,74 @@
+"""The interface of author models: what they read, and what they answer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tamiz.limits import PLACES
+from tamiz.models.predictor import Predictor
+from tamiz.text import Tokens
+
+MAX_EVIDENCE = 5
+
+
+@dataclass(frozen=True)
+class TimelineChunk:
+    """Consecutive tweets of one author. A long timeline is read a chunk at a time.
+
+    ``indexes`` gives each tweet's place in the timeline as it was sent. ``scores`` holds each
+    tweet's probability under the tweet models that the author model names as its inputs.
+    """
+
+    texts: Sequence[str]
+    tokens: Tokens
+    indexes: NDArray[np.int64]
+    scores: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
+
+    def select(self, chosen: NDArray[np.bool_]) -> "TimelineChunk":
+        """Return the chunk of some of the tweets."""
+        if chosen.all():
+            return self
+        scores = {name: values[chosen] for name, values in self.scores.items()}
+        texts = list(compress(self.texts, chosen))
+        return TimelineChunk(texts, self.tokens.select(chosen), self.indexes[chosen], scores)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A probability for each label, and the tweets behind them, strongest first.
+
+    A ``reason`` means that the model abstains. Each piece of evidence has an ``index`` and
+    either a ``score`` or a ``term``. Without ``can_flag``, the evidence is too thin for a flag
+    under any threshold; without ``can_clear``, the timeline is too short to rule one out.
+    """
+
+    probabilities: NDArray[np.float64]
+    reason: str | None = None
+    evidence: Sequence[dict[str, Any]] = ()
+    can_flag: bool = True
+    can_clear: bool = True
+
+    def flag(self, threshold: float) -> tuple[bool | None, str | None]:
+        """Apply a binary model's threshold. Return the flag, or ``None`` and the reason."""
+        if self.reason:
+            return None, self.reason
+        if self.probabilities[-1].round(PLACES) >= threshold:
+            return (True, None) if self.can_flag else (None, "weak_evidence")
+        return (False, None) if self.can_clear else (None, "too_few_tweets")
+
+
+class AuthorPredictor(Predictor, ABC):
+    """Judges an author in two steps, so that no timeline's tokens need to fit in memory."""
+
+    @abstractmethod
+    def observe(self, chunk: TimelineChunk) -> NDArray[Any]:
+        """Return what matters in a chunk, as rows that can be joined to other chunks'."""
+
+    @abstractmethod
+    def decide(self, observations: NDArray[Any], tweet_count: int) -> Verdict:
+        """Judge the joined observations of a timeline's ``tweet_count`` scored tweets."""

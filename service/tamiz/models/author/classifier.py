@@ -1,0 +1,28 @@
+"""What the author classifiers share."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
+
+from tamiz.models.author.base import AuthorPredictor, TimelineChunk, Verdict
+from tamiz.models.classifier import ArrayClassifier
+
+P = TypeVar("P", bound=AuthorPredictor)
+
+
+class AuthorClassifier(ArrayClassifier[P]):
+    """A classifier of timelines. ``predict`` answers also where the service would abstain."""
+
+    def verdicts(self, X: Sequence[TimelineChunk]) -> list[Verdict]:
+        """Return each author's probabilities, evidence and any reason to abstain."""
+        check_is_fitted(self)
+        predictor = self.predictor_
+        return [predictor.decide(predictor.observe(author), len(author.texts)) for author in X]
+
+    def predict_proba(self, X: Sequence[TimelineChunk]) -> NDArray[np.float64]:
+        """Return an array of shape (authors, classes)."""
+        rows = [verdict.probabilities for verdict in self.verdicts(X)]
+        return np.reshape(rows, (len(X), len(self.classes_)))

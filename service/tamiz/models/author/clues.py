@@ -1,0 +1,134 @@
+"""Weighs what a timeline mentions, by rules that put statements about oneself first."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tamiz.kernels import inlined, kernel
+from tamiz.models.author.base import MAX_EVIDENCE
+from tamiz.models.author.phrases import Mentions, PhraseBook
+
+# What a phrase may mean: a kind of term, and how far it points to a label.
+SENSE = np.dtype([("kind", np.int16), ("label", np.int16), ("share", np.float32)])
+# A rule holds for a mention of one of its kinds that has all, any and none of three sets of cues.
+RULE = np.dtype(
+    [(name, np.int64) for name in ("tally", "kinds", "all", "any", "unless")]
+    + [("weight", np.float64)]
+)
+# A tally's settings for one label. See ``knowledge/region/rules.toml``.
+TALLY = np.dtype(
+    [(name, np.float64) for name in ("gain", "scale", "per_tweet", "power", "cap", "repeats")]
+    + [("full_at", np.int64), ("within", np.int64)]
+)
+_FREE_REPEATS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Log-odds by tally and label, and each mention's strength for each label."""
+
+    points: NDArray[np.float64]
+    totals: NDArray[np.float64]
+    strengths: NDArray[np.float32]
+    tweet_count: int
+
+
+@dataclass(frozen=True, eq=False)
+class Clues:
+    """Phrase ``i`` has ``senses[bounds[i]:bounds[i + 1]]``; ``tallies`` is (tallies, labels + 1).
+
+    The extra label is "elsewhere": evidence that the author has none of the others.
+    """
+
+    phrases: PhraseBook
+    bounds: NDArray[np.int32]
+    senses: NDArray[Any]
+    rules: NDArray[Any]
+    tallies: NDArray[Any]
+
+    def weigh(self, mentions: Mentions) -> Findings:
+        """Add up a timeline's mentions. A tweet counts once, however often it was posted."""
+        points, totals = np.zeros((2, *self.tallies.shape))
+        strengths = np.zeros((self.tallies.shape[1], len(mentions)), np.float32)
+        tweet_count = _weigh(
+            mentions, self.bounds, self.senses, self.rules, self.tallies, points, totals, strengths
+        )
+        return Findings(points, totals, strengths, tweet_count)
+
+    def evidence(self, mentions: Mentions, findings: Findings, label: int) -> list[dict[str, Any]]:
+        """Return the tweets that speak most for a label, each with its strongest term."""
+        strengths = findings.strengths[label]
+        rows = strengths.nonzero()[0]
+        terms: dict[int, str] = {}
+        for row in rows[np.argsort(-strengths[rows], kind="stable")]:
+            _, _, index, phrase = mentions.item(row)
+            terms.setdefault(index, self.phrases.terms[phrase])
+            if len(terms) == MAX_EVIDENCE:
+                break
+        return [{"index": index, "term": term} for index, term in terms.items()]
+
+
+@inlined
+def _holds(rule: Any, kind: int, cues: int) -> bool:
+    return bool(
+        rule["kinds"] >> kind & 1
+        and cues & rule["all"] == rule["all"]
+        and (cues & rule["any"] or not rule["any"])
+        and not cues & rule["unless"]
+    )
+
+
+@kernel
+def _weigh(
+    mentions: Mentions,
+    bounds: NDArray[np.int32],
+    senses: NDArray[Any],
+    rules: NDArray[Any],
+    tallies: NDArray[Any],
+    points: NDArray[np.float64],
+    totals: NDArray[np.float64],
+    strengths: NDArray[np.float32],
+) -> int:
+    first_rows = {}
+    for row in range(len(mentions)):
+        if mentions[row]["phrase"] == 0 and mentions[row]["fingerprint"] not in first_rows:
+            first_rows[mentions[row]["fingerprint"]] = row
+    tweet_count = len(first_rows)
+
+    uses = np.zeros(len(bounds), np.int32)
+    in_tweet = np.zeros(totals.shape)
+    for first in first_rows.values():
+        row = first + 1
+        while row < len(mentions) and mentions[row]["phrase"]:
+            phrase, cues, counted = mentions[row]["phrase"], mentions[row]["cues"], False
+            for sense in senses[bounds[phrase] : bounds[phrase + 1]]:
+                label = sense["label"]
+                for rule in rules:
+                    if not _holds(rule, sense["kind"], cues):
+                        continue
+                    t = rule["tally"]
+                    tally, weight = tallies[t, label], rule["weight"] * sense["share"]
+                    if uses[phrase] >= _FREE_REPEATS + tally["repeats"] * tweet_count:
+                        continue
+                    counted = True
+                    # A tweet weighs what its best mention does.
+                    totals[t, label] += max(weight - in_tweet[t, label], 0.0)
+                    in_tweet[t, label] = max(weight, in_tweet[t, label])
+                    if tally["within"] == t:
+                        strength = weight * tally["gain"] / tally["scale"]
+                        strengths[label, row] = max(strength, strengths[label, row])
+            uses[phrase] += counted
+            row += 1
+        if row > first + 1:
+            in_tweet.fill(0.0)
+
+    for t in range(tallies.shape[0]):
+        for label in range(tallies.shape[1]):
+            tally = tallies[t, label]
+            ratio = totals[t, label] / (tally["scale"] + tally["per_tweet"] * tweet_count)
+            points[t, label] = min(tally["gain"] * np.log1p(ratio ** tally["power"]), tally["cap"])
+            points[t, label] *= min(tweet_count / tally["full_at"], 1.0)
+            points[t, label] = min(points[t, label], points[tally["within"], label])
+    return tweet_count

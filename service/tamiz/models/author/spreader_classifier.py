@@ -1,0 +1,103 @@
+"""The hate-spreader model's steps: score each tweet, then judge the author by those scores."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.validation import check_is_fitted
+
+from tamiz.errors import InputError
+from tamiz.limits import PLACES
+from tamiz.models import bundle
+from tamiz.models.author.base import TimelineChunk
+from tamiz.models.author.classifier import AuthorClassifier
+from tamiz.models.author.spreader import ATTRIBUTES, SpreaderPredictor, terms_of
+from tamiz.models.model import ArrayStep, Model
+from tamiz.models.tweet.base import TextChunk
+from tamiz.models.tweet.language import OTHER
+from tamiz.models.tweet.router import Router, read_hints
+
+
+class TweetScores(ArrayStep, TransformerMixin, BaseEstimator):
+    """Adds the shipped tweet models' scores to each author, and drops tweets they can't read.
+
+    It takes their fast forms, so that an author gets the same verdict in both modes.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        folders = (sorted(bundle.SHIPPED.glob(f"{name}-*/")) for name in ("language", *ATTRIBUTES))
+        models = (bundle.load(folder) for group in folders for folder in group)
+        self.models_ = tuple(model.in_mode("fast") for model in models)
+        return self
+
+    def transform(self, X: Sequence[TimelineChunk]) -> list[TimelineChunk]:
+        check_is_fitted(self)
+        router, authors = Router(self.models_), []
+        for author in X:
+            scored = router.score(TextChunk(author.texts), read_hints(None, len(author.texts)))
+            matrix = scored.matrix.round(PLACES)
+            scores = {name: matrix[:, columns.start] for name, columns in router.columns.items()}
+            authors.append(replace(author, scores=scores).select(scored.languages != OTHER))
+        return authors
+
+    def store(self, model: Model) -> Model:
+        return replace(model, inputs=self.models_)
+
+    def restore(self, model: Model) -> None:
+        self.models_ = model.inputs
+
+
+class SpreaderClassifier(AuthorClassifier[SpreaderPredictor]):
+    """Fits a ``SpreaderPredictor``, on the terms that ``min_authors`` authors use.
+
+    ``C`` is the inverse strength of regularisation. The predictor explains the other parameters.
+    """
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        min_authors: int = 5,
+        blatant_share: float = 0.15,
+        min_tweets: int = 10,
+        min_abusive: int = 3,
+        min_share: float = 0.015,
+    ) -> None:
+        self.C = C
+        self.min_authors = min_authors
+        self.blatant_share = blatant_share
+        self.min_tweets = min_tweets
+        self.min_abusive = min_abusive
+        self.min_share = min_share
+
+    def fit(
+        self, X: Sequence[TimelineChunk], y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        self.classes_ = np.unique(np.asarray(y))
+        if len(self.classes_) != 2:
+            raise InputError("The hate-spreader recipe needs exactly two classes.")
+        used = [terms_of(author) for author in X]
+        terms, authors = np.unique(np.concatenate([*map(np.unique, used)]), return_counts=True)
+        _, uses = np.unique(np.concatenate(used), return_counts=True)
+        kept = authors >= self.min_authors
+        if not kept.any():
+            raise InputError(f"No telling word is used by {self.min_authors} authors or more.")
+        usual = uses[kept] / sum(len(author.texts) for author in X)
+        blank = SpreaderPredictor(
+            terms[kept],
+            usual.astype(np.float16),
+            np.empty(0, np.float16),
+            0.0,
+            self.blatant_share,
+            self.min_tweets,
+            self.min_abusive,
+            self.min_share,
+        )
+        features = [blank.features(blank.observe(author), len(author.texts)) for author in X]
+        fitted = LogisticRegression(C=self.C, max_iter=500).fit(features, y, sample_weight)
+        weights, bias = fitted.coef_[0].astype(np.float16), float(fitted.intercept_[0])
+        self.predictor_ = replace(blank, weights=weights, bias=bias)
+        return self

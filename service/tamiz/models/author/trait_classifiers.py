@@ -1,0 +1,126 @@
+"""Classifiers of country, region and occupation, which start from built-in knowledge."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tamiz.errors import InputError
+from tamiz.models.author.base import TimelineChunk
+from tamiz.models.author.classifier import AuthorClassifier
+from tamiz.models.author.knowledge import load_knowledge
+from tamiz.models.author.timeline import TimelinePredictor
+from tamiz.models.author.timeline_classifier import (
+    Codes,
+    Floats,
+    HeldOut,
+    TimelineClassifier,
+    check_authors,
+    fit_softmax,
+)
+from tamiz.models.author.traits import TraitPredictor
+
+# Data may turn a tally down, but not off: few timelines say "I live in", and those that do are
+# right. It takes some dozens of authors to move a gain from its built-in value.
+_GAIN_LIMITS = (0.1, 4.0)
+_GAIN_PULL, _BIAS_PULL = 10.0, 2.0
+
+
+class _TraitClassifier(AuthorClassifier[TraitPredictor]):
+    """Adds a ``TimelineClassifier`` to the knowledge, and weighs the two on held-out authors.
+
+    ``fit([], [])`` gives the knowledge alone. ``classes_`` is always the trait's whole set. The
+    service abstains under ``confidence``, which by default is the trait's own.
+    """
+
+    trait: ClassVar[str]
+    _confidence: ClassVar[float]
+    _give_up: ClassVar[float] = 0.0
+
+    def __init__(self, C: float = 0.7, confidence: float | None = None, seed: int = 0) -> None:
+        self.C = C
+        self.confidence = confidence
+        self.seed = seed
+
+    def fit(self, X: Sequence[TimelineChunk], y: ArrayLike) -> Self:
+        knowledge = load_knowledge(self.trait)
+        self.classes_, codes = self._encode(check_authors(X, y), knowledge.labels)
+        gains = np.append(np.ones(len(knowledge.tallies)), 0.0)
+        confidence = self._confidence if self.confidence is None else self.confidence
+        model = TraitPredictor(knowledge.clues, None, gains, knowledge.prior, confidence)
+        if len(X):
+            learner = TimelineClassifier(
+                C=self.C, give_up=self._give_up, read_retweets=False, seed=self.seed
+            )
+            words, trials = learner.learn(X, codes, len(self.classes_))
+            if words and trials:
+                model = _blend(model, words, trials, X, codes)
+        self.predictor_ = model
+        return self
+
+    def _encode(self, y: NDArray[Any], labels: Sequence[str]) -> tuple[NDArray[Any], Codes]:
+        """Return the classes, spelled as in ``y``, and each author's place among them."""
+        places = {label.casefold(): i for i, label in enumerate(labels)}
+        classes, codes = list(labels), []
+        for label in map(str, y):
+            place = places.get(label.strip().casefold())
+            if place is None:
+                raise InputError(
+                    f"{label!r} is no {self.trait}: use {', '.join(labels)}, or the default recipe."
+                )
+            classes[place] = label
+            codes.append(place)
+        return np.array(classes), np.array(codes, np.intp)
+
+
+class RegionClassifier(_TraitClassifier):
+    """Which of Mexico's six regions an author lives in."""
+
+    trait = "region"
+    _confidence = 0.66
+
+
+class OccupationClassifier(_TraitClassifier):
+    """Which of MEX-A3T's eight occupations an author has."""
+
+    trait = "occupation"
+    _confidence = 0.5
+
+
+class CountryClassifier(_TraitClassifier):
+    """Which of seven countries an author is from. Many are from none, so it abstains more."""
+
+    trait = "country"
+    _confidence = 0.4
+    _give_up = 0.003
+
+
+def _blend(
+    model: TraitPredictor,
+    words: TimelinePredictor,
+    trials: Sequence[HeldOut],
+    X: Sequence[TimelineChunk],
+    codes: Codes,
+) -> TraitPredictor:
+    mentions = [model.clues.phrases.find(author) for author in X]
+    sources = []
+    for trial in trials:
+        own = mentions[trial.author]
+        seen = own[np.isin(own["index"], X[trial.author].indexes[: trial.tweet_count])]
+        learned = words.slope(trial.projection) * trial.projection.nearness
+        sources.append(np.vstack([model.clues.weigh(seen).points[:, :-1], learned]))
+    table, count = np.array(sources).swapaxes(1, 2), len(model.gains)
+
+    def log_odds(values: Floats) -> Any:
+        return table @ values[:count] + values[count:]
+
+    values = fit_softmax(
+        log_odds,
+        codes[[trial.author for trial in trials]],
+        np.concatenate([model.gains, model.bias]),
+        [_GAIN_LIMITS] * (count - 1) + [(0.0, 4.0)] + [(-np.inf, np.inf)] * len(model.bias),
+        np.array([_GAIN_PULL] * (count - 1) + [_BIAS_PULL] * (1 + len(model.bias))),
+    )
+    return replace(model, words=words, gains=values[:count], bias=values[count:])

@@ -1,0 +1,39 @@
+"""Reads folders of format 1, which name no loader and whose pickles name earlier modules."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+from tamiz.models.manifest import ARRAYS, PICKLE
+
+_PAPERS = (
+    "cleaning ensembles lexicons linear microtc neural ngrams selection stylistic tagging terms"
+)
+_MOVED = {
+    "manifest": "models.manifest",
+    "model": "models.model",
+    "estimators.language": "models.tweet.language_classifier",
+    "estimators.passages": "models.tweet.passage_classifier",
+    "estimators.rescaled": "models.rescaled",
+    "estimators.spreader": "models.author.spreader_classifier",
+    "estimators.text": "models.transformers",
+    "estimators.timelines": "models.author.timeline_classifier",
+    "estimators.traits": "models.author.trait_classifiers",
+    "predictors.clues": "models.author.clues",
+    "predictors.language": "models.tweet.language",
+    "predictors.passages": "models.tweet.passages",
+    "predictors.phrases": "models.author.phrases",
+    "predictors.spreader": "models.author.spreader",
+    "predictors.traits": "models.author.traits",
+    "predictors.vocabulary": "models.author.timeline",
+    **{f"estimators.papers.{name}": f"papers.{name}" for name in _PAPERS.split()},
+}
+
+
+def upgrade(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Return a manifest in format 2, and let pickle find the classes that its model names."""
+    loader = ARRAYS if manifest["steps"] else PICKLE
+    if loader == PICKLE:
+        for old, new in _MOVED.items():
+            sys.modules[f"tamiz.{old}"] = import_module(f"tamiz.{new}")
+    return manifest | {"format": 2, "loader": loader}

@@ -1,0 +1,89 @@
+"""What a model says about itself: the JSON file in its folder."""
+
+import re
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from tamiz.errors import ModelError
+from tamiz.text import FEATURISER_VERSION
+
+# Raise this when a folder's layout or a predictor's fields change, teach ``format1`` or a module
+# like it to read the earlier number, and keep a model of each number among the test fixtures.
+FORMAT = 2
+
+LANGUAGES = ("es", "en", "any")
+UNITS = ("tweet", "author", "language", "encoder")
+MODES = ("accurate", "fast")
+ARRAYS, PICKLE = "arrays", "pickle"
+# A model's name becomes a field of the results, beside these.
+RESERVED_NAMES = frozenset(
+    {"id", "language", "models", "error", "tweet_count", "scored_count"}
+    | {"aggressiveness", "location"}
+)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """A model with a ``threshold`` has two labels, the positive one last. Others pick a label.
+
+    ``calibration`` names the data and base rate that the scores are fitted to, or is ``None``.
+    The fields from ``version`` on are filled in when the model is made and saved. ``loader``
+    names the code that reads the folder. ``fast`` has the fields that differ in the fast mode.
+    """
+
+    name: str
+    language: str
+    unit: str
+    recipe: str
+    labels: list[str]
+    threshold: float | None = None
+    calibration: dict[str, Any] | None = None
+    data: list[dict[str, Any]] = field(default_factory=list)
+    figures: dict[str, Any] = field(default_factory=dict)
+    version: str = ""
+    inputs: dict[str, str] = field(default_factory=dict)
+    steps: list[dict[str, Any]] = field(default_factory=list)
+    fast: dict[str, Any] | None = None
+    loader: str = ARRAYS
+    libraries: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+    featuriser: int = FEATURISER_VERSION
+    format: int = FORMAT
+
+    def __post_init__(self) -> None:
+        check_name(self.name, self.unit)
+        if self.language not in LANGUAGES:
+            raise ModelError(f"A model's language must be one of {', '.join(LANGUAGES)}.")
+        if self.unit not in UNITS:
+            raise ModelError(f"A model's unit must be one of {', '.join(UNITS)}.")
+        if len(self.labels) < 2:
+            raise ModelError("A model needs two labels or more.")
+        if self.threshold is not None and not (len(self.labels) == 2 and 0 <= self.threshold <= 1):
+            raise ModelError("A threshold must lie between 0 and 1, and needs exactly two labels.")
+
+    @property
+    def binary(self) -> bool:
+        return self.threshold is not None
+
+    @property
+    def width(self) -> int:
+        """How many scores a text gets."""
+        return 1 if self.binary else len(self.labels)
+
+    @property
+    def key(self) -> str:
+        """What a later model replaces, and what a shipped model's folder is called."""
+        return f"{self.name}-{self.language}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def check_name(name: str, unit: str) -> None:
+    """Refuse a name that can't be a field of the results."""
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,63}", name):
+        raise ModelError(
+            f"{name!r} can't name a model: use lower-case ASCII letters, digits, '_' and '-'."
+        )
+    if name in RESERVED_NAMES and not name == unit == "language":
+        raise ModelError(f"{name!r} can't name a model: the results already have such a field.")

@@ -1,0 +1,115 @@
+"""Takes in a whole request, within the limits, and chooses where it runs."""
+
+import asyncio
+import contextlib
+from io import BytesIO
+from time import monotonic
+from wsgiref.types import WSGIApplication, WSGIEnvironment
+
+from tamiz.api import perspective
+from tamiz.api.app import RECEIVED_AT, REFUSAL
+from tamiz.api.auth import Keys
+from tamiz.api.errors import Refusal
+from tamiz.limits import MAX_BODY_BYTES
+from tamiz.server.bulk import BulkLane
+from tamiz.server.wsgi import Answer, Message, Receive, Send, call, environ_of
+
+_ONE_TEXT_PATHS = ("/v1/tweets/score", perspective.ANALYZE_PATH)
+# The longest text takes 384 KiB when each character is an escaped surrogate pair.
+_ONE_TEXT_BYTES = 400 * 1024
+_ONE_TEXT_COMMAS = 2_000
+_LIGHT_BYTES = 16 * 1024
+_LIGHT_COMMAS = 64
+# What a worker holds of bodies that are still arriving, before it refuses the large ones.
+_UPLOAD_BUDGET = 4 * MAX_BODY_BYTES
+_LINGER_SECONDS = 30
+
+
+class _Upload:
+    """A request's body, chunk by chunk."""
+
+    def __init__(self, receive: Receive) -> None:
+        self._receive = receive
+        self.finished = False
+
+    async def read(self) -> bytes:
+        message = await self._receive()
+        if message["type"] != "http.request":
+            raise ConnectionResetError
+        self.finished = not message["more_body"]
+        chunk: bytes = message["body"]
+        return chunk
+
+    async def discard(self) -> None:
+        with contextlib.suppress(TimeoutError, ConnectionResetError):
+            async with asyncio.timeout(_LINGER_SECONDS):
+                while not self.finished:
+                    await self.read()
+
+
+class Gateway:
+    """The ASGI app. Its refusals go through Flask too, which words, counts and logs them."""
+
+    def __init__(self, app: WSGIApplication, keys: Keys, bulk: BulkLane) -> None:
+        self._app = app
+        self._keys = keys
+        self._bulk = bulk
+        self._uploading = 0
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await send({"type": "websocket.close"})
+            return
+        environ, upload = environ_of(scope), _Upload(receive)
+        try:
+            body = await self._read(environ, upload)
+            environ[RECEIVED_AT] = monotonic()
+            if _is_light(scope["path"], body):
+                answer = call(self._app, environ, body)
+            else:
+                answer = await self._bulk.call(environ, body)
+        except Refusal as refusal:
+            answer = call(self._app, {**environ, REFUSAL: refusal}, b"")
+        except ConnectionResetError:
+            return
+        await _reply(answer, upload, send)
+
+    async def _read(self, environ: WSGIEnvironment, upload: _Upload) -> bytes:
+        declared = int(environ.get("CONTENT_LENGTH", 0))
+        if declared or "HTTP_TRANSFER_ENCODING" in environ:
+            # A client without a key gets no memory and no place in the queue.
+            self._keys.check(environ)
+        if declared > MAX_BODY_BYTES:
+            raise Refusal.from_status(413)
+        with BytesIO() as body:
+            try:
+                while not upload.finished:
+                    chunk = await upload.read()
+                    self._uploading += body.write(chunk)
+                    if body.tell() > MAX_BODY_BYTES:
+                        raise Refusal.from_status(413)
+                    if body.tell() > _ONE_TEXT_BYTES and self._uploading > _UPLOAD_BUDGET:
+                        raise Refusal.from_status(429)
+                return body.getvalue()
+            finally:
+                self._uploading -= body.tell()
+
+
+def _is_light(path: str, body: bytes) -> bool:
+    """Whether a request can take only a few milliseconds, whatever it holds."""
+    # Commas bound the number of items and fields, with no need to parse.
+    if path in _ONE_TEXT_PATHS:
+        return len(body) <= _ONE_TEXT_BYTES and body.count(b",") < _ONE_TEXT_COMMAS
+    return len(body) <= _LIGHT_BYTES and body.count(b",") < _LIGHT_COMMAS
+
+
+async def _reply(answer: Answer, upload: _Upload, send: Send) -> None:
+    early = not upload.finished
+    headers = [*answer.headers, ("Connection", "close")] if early else answer.headers
+    await send({"type": "http.response.start", "status": answer.status, "headers": headers})
+    await send({"type": "http.response.body", "body": answer.body, "more_body": early})
+    if early:
+        # Closing on unread bytes resets the connection, and most clients read no answer until
+        # they have sent everything.
+        await upload.discard()
+        await send({"type": "http.response.body"})
