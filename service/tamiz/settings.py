@@ -7,6 +7,9 @@ from pathlib import Path
 
 from tamiz.errors import SettingsError
 
+# The first is the default. The fast mode skips the second stage of any model that has one.
+MODES = ACCURATE, FAST = ("accurate", "fast")
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -16,6 +19,11 @@ class Settings:
     thresholds: Mapping[str, float] = field(default_factory=dict)
     traits: tuple[str, ...] | None = None
     api_keys: tuple[str, ...] = field(default=(), repr=False)
+    mode: str = ACCURATE
+
+    def __post_init__(self) -> None:
+        if self.mode not in MODES:
+            raise SettingsError(f"TAMIZ_MODE is {self.mode!r}; choose from {', '.join(MODES)}.")
 
     @classmethod
     def from_env(cls, env: Mapping[str, str] = os.environ) -> "Settings":
@@ -26,6 +34,7 @@ class Settings:
             thresholds=dict(map(_threshold, _items(env.get("TAMIZ_THRESHOLDS", "")))),
             traits=() if traits == ("none",) else traits or None,
             api_keys=_items(env.get("TAMIZ_API_KEYS", "")),
+            mode=env.get("TAMIZ_MODE", "").strip().lower() or ACCURATE,
         )
 
 

@@ -4,7 +4,7 @@ Rows go through the same field detection and the same tasks as a file's, an Arro
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, islice
 from operator import itemgetter
@@ -51,6 +51,7 @@ def score_tweets(
     language_field: str | None = None,
     language: str | None = None,
     explain: bool = False,
+    mode: str | None = None,
     settings: Settings | None = None,
 ) -> DataFrame:
     """Return ``df`` with each row's result: ``language``, a struct for each attribute, ``error``
@@ -64,7 +65,7 @@ def score_tweets(
     if not isinstance(text_type, types.StringType | types.NullType):
         raise InputError(f"The column {layout.text!r} holds {text_type.simpleString()}, not text.")
 
-    plan = _Plan.make(partial(TweetTask, language=language, explain=explain), settings)
+    plan = _Plan.make(partial(TweetTask, language=language, explain=explain), settings, mode)
     columns = _result_columns(plan.task())
     # Spark can't pass columns with dots or the same name through Python, so they go by number.
     record = _record(df, layout, [layout.text or ""])
@@ -86,6 +87,7 @@ def profile_authors(
     language_field: str | None = None,
     language: str | None = None,
     traits: Sequence[str] | None = None,
+    mode: str | None = None,
     settings: Settings | None = None,
 ) -> DataFrame:
     """Return one row for each author, from a row for each tweet or an array column ``tweets``.
@@ -105,7 +107,7 @@ def profile_authors(
         names = fields.list_names(df.columns)
         raise InputError(f"No column names the author among {names}. Choose with author_field.")
 
-    plan = _Plan.make(partial(AuthorTask, language=language, traits=traits), settings)
+    plan = _Plan.make(partial(AuthorTask, language=language, traits=traits), settings, mode)
     author_types = df.select(*[_column(df, name) for name in authors]).schema
     is_numbered = all(isinstance(each.dataType, types.IntegralType) for each in author_types)
     columns = {"id": int if is_numbered else object, **_result_columns(plan.task())}
@@ -129,13 +131,15 @@ class _Plan(Generic[T]):
     versions: Mapping[str, str]
 
     @classmethod
-    def make(cls, make_task: Callable[[Scorer], T], settings: Settings | None) -> "_Plan[T]":
+    def make(
+        cls, make_task: Callable[[Scorer], T], settings: Settings | None, mode: str | None
+    ) -> "_Plan[T]":
         chosen = settings or Settings.from_env()
         # The driver's API keys have no business on the executors.
         folders = tuple(folder.absolute() for folder in chosen.models)
-        shared = Settings(folders, chosen.thresholds, chosen.traits)
-        scorer = Scorer.load(shared)
-        plan = cls(make_task, shared, scorer.author_versions)
+        shared = replace(chosen, models=folders, api_keys=())
+        scorer = Scorer.load(shared).in_mode(mode)
+        plan = cls(make_task, replace(shared, mode=scorer.mode), scorer.author_versions)
         _scorers[plan._key] = scorer
         return plan
 

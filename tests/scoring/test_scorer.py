@@ -63,7 +63,7 @@ def test_two_models_of_one_name_in_a_folder(tmp_path):
 
 def test_a_missing_shipped_model_stops_the_start(tmp_path, monkeypatch):
     shutil.copytree(bundle.SHIPPED, tmp_path / "models", ignore=shutil.ignore_patterns("vulgar-en"))
-    monkeypatch.setattr("tamiz.scoring.scorer.SHIPPED", tmp_path / "models")
+    monkeypatch.setattr("tamiz.models.bundle.SHIPPED", tmp_path / "models")
     with pytest.raises(ModelError, match=r"missing .* vulgar-en"):
         Scorer.load()
 

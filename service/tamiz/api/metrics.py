@@ -135,7 +135,7 @@ def _count_verdicts(model: str, verdicts: Sequence[Mapping[str, Any]]) -> None:
 
 class _ModelInfo(Collector):
     def __init__(self, scorer: Scorer) -> None:
-        self._manifests = [model.manifest for model in scorer.models]
+        self._manifests = [model.manifest for model in scorer.answering]
 
     def collect(self) -> list[GaugeMetricFamily]:
         labels = ("model", "language", "version")

@@ -29,4 +29,4 @@ def scrape() -> Response:
 
 @blueprint.get("/openapi.json")
 def openapi() -> Response:
-    return json_response(openapi_document())
+    return json_response(openapi_document(current_scorer()))

@@ -18,8 +18,8 @@ blueprint = Blueprint("v1", __name__, url_prefix="/v1")
 
 @blueprint.post("/tweets/score")
 def score_tweet() -> Response:
-    scorer = current_scorer()
     body = schemas.load_tweet_request(_read_json())
+    scorer = _scorer_for(body)
     [result] = _score(scorer, [body], None, bool(body.get("explain")))
     result["models"] = scorer.tweet_versions
     return json_response(result)
@@ -27,8 +27,8 @@ def score_tweet() -> Response:
 
 @blueprint.post("/tweets/batch")
 def score_tweets() -> Response:
-    scorer = current_scorer()
     body = schemas.TWEET_BATCH.load(_read_json())
+    scorer = _scorer_for(body)
     schemas.check_count(len(body["tweets"]), "tweets")
     starts = range(0, len(body["tweets"]), _PIECE_TWEETS)
     results = json_array(_score_piece(scorer, body, start) for start in starts)
@@ -37,29 +37,36 @@ def score_tweets() -> Response:
 
 @blueprint.post("/authors/profile")
 def profile_author() -> Response:
-    body = schemas.AUTHOR.load(_read_json())
+    body = schemas.AUTHOR_REQUEST.load(_read_json())
+    scorer = _scorer_for(body)
     schemas.check_count(len(body["tweets"]), "tweets")
-    return json_response({**_profile(body, {}), "models": current_scorer().author_versions})
+    return json_response({**_profile(scorer, body, {}), "models": scorer.author_versions})
 
 
 @blueprint.post("/authors/batch")
 def profile_authors() -> Response:
     body = schemas.AUTHOR_BATCH.load(_read_json())
+    scorer = _scorer_for(body)
     schemas.check_count(len(body["authors"]), "authors", "authors")
     schemas.check_count(sum(map(_count_tweets, body["authors"])), "authors")
     _check_traits(body)
     results = []
     for index, item in enumerate(body["authors"]):
         try:
-            results.append(_profile(schemas.AUTHOR.load(item), body))
+            results.append(_profile(scorer, schemas.AUTHOR.load(item), body))
         except ValidationError as error:
             results.append(_failure(item, error, f"authors[{index}]"))
-    return json_response({"results": results, "models": current_scorer().author_versions})
+    return json_response({"results": results, "models": scorer.author_versions})
 
 
 @blueprint.get("/models")
 def list_models() -> Response:
-    return json_response({"models": current_scorer().describe()})
+    scorer = _scorer_for(schemas.MODELS_QUERY.load(request.args))
+    return json_response({"models": scorer.describe()})
+
+
+def _scorer_for(body: dict[str, Any]) -> Scorer:
+    return current_scorer().in_mode(body.get("mode"))
 
 
 def _read_json() -> Any:
@@ -95,9 +102,9 @@ def _score(
     return list(map(_with_id, tweets, results))
 
 
-def _profile(author: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+def _profile(scorer: Scorer, author: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
     _check_traits(author)
-    result = current_scorer().profile_author(
+    result = scorer.profile_author(
         schemas.load_timeline(author["tweets"]),
         language=author.get("language") or defaults.get("language"),
         traits=author.get("traits") or defaults.get("traits"),

@@ -7,6 +7,7 @@ from marshmallow import EXCLUDE, Schema, ValidationError, fields, validate
 
 from tamiz.api.errors import MAX_REPORTED_FIELDS, TEXT_TOO_LONG, Refusal
 from tamiz.limits import MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
+from tamiz.settings import MODES
 
 MAX_TAG_CHARS = 64
 MAX_NAMES = 100
@@ -71,6 +72,13 @@ def _explain() -> Flag:
     return Flag(allow_none=True, metadata={"description": description})
 
 
+def _mode() -> fields.String:
+    description = "`fast` skips the models' second stage. By default, the deployment's own mode."
+    return fields.String(
+        allow_none=True, validate=validate.OneOf(MODES), metadata={"description": description}
+    )
+
+
 def _traits() -> Names:
     description = (
         "Any of `aggressiveness`, `hate_spreader`, `location`, `occupation` and the deployment's"
@@ -103,12 +111,14 @@ class TweetSchema(ObjectSchema):
 
 class TweetRequestSchema(TweetSchema):
     explain = _explain()
+    mode = _mode()
 
 
 class TweetBatchSchema(ObjectSchema):
     tweets = Items(_TWEET_ITEM, "A bad tweet gets an error in its place.")
     language = _language()
     explain = _explain()
+    mode = _mode()
 
 
 class AuthorSchema(ObjectSchema):
@@ -118,12 +128,17 @@ class AuthorSchema(ObjectSchema):
     traits = _traits()
 
 
+class AuthorRequestSchema(AuthorSchema):
+    mode = _mode()
+
+
 class AuthorBatchSchema(ObjectSchema):
     authors = Items(
         {"$ref": "#/components/schemas/Author"}, "A bad author gets an error in its place."
     )
     language = _language()
     traits = _traits()
+    mode = _mode()
 
 
 # A tweet in a list may be an object from X's API, with all its other fields.
@@ -131,7 +146,9 @@ TWEET = TweetSchema(unknown=EXCLUDE)
 TWEET_REQUEST = TweetRequestSchema()
 TWEET_BATCH = TweetBatchSchema()
 AUTHOR = AuthorSchema()
+AUTHOR_REQUEST = AuthorRequestSchema()
 AUTHOR_BATCH = AuthorBatchSchema()
+MODELS_QUERY = Schema.from_dict({"mode": _mode()})(unknown=EXCLUDE)
 
 
 def load_tweet_request(body: Any) -> dict[str, Any]:
@@ -139,6 +156,7 @@ def load_tweet_request(body: Any) -> dict[str, Any]:
         isinstance(body, dict)
         and body.keys() <= TWEET_REQUEST.fields.keys()
         and isinstance(body.get("explain"), bool | None)
+        and body.get("mode") in (None, *MODES)
         and _is_plain(body)
     )
     loaded: dict[str, Any] = body if is_plain else TWEET_REQUEST.load(body)

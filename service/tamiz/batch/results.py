@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from tamiz.batch.columns import columns_of
 from tamiz.batch.grouping import Part
 from tamiz.formats.records import NO_TWEETS
 from tamiz.formats.rows import Id, Problem, Row
@@ -20,9 +21,6 @@ ROUNDED_AUTHOR = Problem(
 )
 
 _ERROR: Columns = {"code": str, "message": object, "file": object, "line": int}
-_SPANS = [{"start": int, "end": int, "weight": float}]
-_EVIDENCE = [{"index": int, "id": object, "score": float, "term": object}]
-_TYPES = {"score": float, "share": float, "flagged": bool, "label": str, "language": str}
 
 
 @dataclass(frozen=True)
@@ -82,8 +80,8 @@ class TweetTask(Task):
         return self.scorer.tweet_versions
 
     def own_columns(self) -> Columns:
-        extra = {"spans": _SPANS} if self.explain else {}
-        return _columns_like(self.scorer.score_tweets([""])[0], self.scorer, extra)
+        without = ["evidence"] if self.explain else ["evidence", "spans"]
+        return columns_of(self.scorer.tweet_fields, self.scorer.labels, without)
 
     def results(self, rows: Sequence[Row]) -> list[Result]:
         """Return one result for each row, in order."""
@@ -115,8 +113,11 @@ class AuthorTask(Task):
         return self.scorer.author_versions
 
     def own_columns(self) -> Columns:
-        nobody = self.scorer.profile_author([], traits=self.traits)
-        return _columns_like(nobody, self.scorer, {"evidence": _EVIDENCE})
+        unwanted = {*self.scorer.traits} - {*self.scorer.chosen_traits(self.traits)}
+        fields = {
+            name: hint for name, hint in self.scorer.author_fields.items() if name not in unwanted
+        }
+        return columns_of(fields, self.scorer.labels, ["spans"])
 
     def parts(self, rows: Sequence[Row]) -> list[Part]:
         """Reduce rows to one part for each timeline among them, ready to be sorted on disk."""
@@ -153,22 +154,3 @@ class AuthorTask(Task):
                 failures.append(self.failure(row, row.author, problem))
         first = rows[0]
         return pickle.dumps((first.author, first.language, self.kept(first), tweets, failures))
-
-
-def _columns_like(example: Result, scorer: Scorer, extra: Columns, name: str = "") -> Columns:
-    """Describe results from one example, since users' models add attributes and traits."""
-    columns: Columns = {}
-    for key, value in example.items():
-        if key == "scores":
-            columns[key] = dict.fromkeys(_labels(scorer, name, value), float)
-        elif isinstance(value, dict):
-            columns[key] = _columns_like(value, scorer, extra, key)
-        elif key not in ("reason", *extra):
-            columns[key] = _TYPES.get(key, int)
-    is_verdict = name and any(not isinstance(value, dict) for value in example.values())
-    return {**columns, "reason": str, **extra} if is_verdict else columns
-
-
-def _labels(scorer: Scorer, name: str, example: Mapping[str, float] | None) -> list[str]:
-    manifests = [model.manifest for model in scorer.models if model.manifest.name == name]
-    return [*(label for manifest in manifests for label in manifest.labels), *(example or ())]

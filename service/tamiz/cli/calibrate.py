@@ -13,8 +13,8 @@ from tamiz.cli.labelled import (
     output_option,
     target_option,
 )
+from tamiz.cli.overlay import mode_option, settings_with
 from tamiz.formats.rows import ReadOptions
-from tamiz.settings import Settings
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +44,7 @@ def _rate(ctx: click.Context, param: click.Parameter, typed: str | None) -> floa
     help="The most that may be flagged of what is negative, such as 0.02 or 2%.  "
     "[default: the best F1 for tweets, even odds for authors]",
 )
+@mode_option
 @labelled_options
 def calibrate(
     model: str,
@@ -51,6 +52,7 @@ def calibrate(
     target: str,
     output: Path,
     false_alarms: float | None,
+    mode: str | None,
     positive: tuple[str, ...],
     group: str | None,
     labels: str | None,
@@ -67,23 +69,29 @@ def calibrate(
     from tamiz.training.tables import read_table
 
     cards.check_destination(output)
-    overridden = Settings.from_env().thresholds
-    found = candidates.find(model)
+    settings = settings_with((), mode)
+    found = candidates.find(model, settings.mode)
     table = read_table(data, [target], group, reading, labels)
     candidate = candidates.choose(found, table, target)
     original, examples = tuning.in_main_language(
         candidate, labelled_examples(table, target, candidate.manifest.unit)
     )
-    manifest = original.manifest
+    manifest = original.in_mode(settings.mode).manifest
     cards.check_destination(output, manifest)
     logger.info(f"Calibrating {manifest.name} ({manifest.language}) on {examples.describe()}")
     calibrated = tuning.calibrate(
-        original, examples, false_alarms=false_alarms, positive=positive, group=group, seed=seed
+        original,
+        examples,
+        false_alarms=false_alarms,
+        positive=positive,
+        group=group,
+        mode=settings.mode,
+        seed=seed,
     )
-    if manifest.name in overridden:
+    if manifest.name in settings.thresholds:
         logger.warning(f"TAMIZ_THRESHOLDS names {manifest.name!r}, and overrides its threshold.")
     origin = (
         f"Version {manifest.version} of this model, calibrated on the field {target!r} of "
         f"{examples.describe()}. The figures are for those data."
     )
-    finish(calibrated, output, origin)
+    finish(calibrated, output, origin, settings.mode)

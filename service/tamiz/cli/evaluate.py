@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from tamiz.cli.labelled import data_option, labelled_options
+from tamiz.cli.overlay import mode_option, settings_with
 from tamiz.errors import InputError
 from tamiz.formats.rows import ReadOptions
-from tamiz.settings import Settings
 
 
 @click.command()
@@ -31,6 +31,7 @@ from tamiz.settings import Settings
     metavar="FILE",
     help="Also write an HTML page, with plots and the worst errors.",
 )
+@mode_option
 @labelled_options
 def evaluate(
     models: tuple[str, ...],
@@ -38,6 +39,7 @@ def evaluate(
     targets: tuple[str, ...],
     as_json: bool,
     report: Path | None,
+    mode: str | None,
     positive: tuple[str, ...],
     group: str | None,
     labels: str | None,
@@ -55,8 +57,9 @@ def evaluate(
 
     if report:
         _check_report(report, [*data, *filter(None, [labels])])
-    thresholds = Settings.from_env().thresholds
-    found = [candidates.find(model) for model in models]
+    settings = settings_with((), mode)
+    thresholds = settings.thresholds
+    found = [candidates.find(model, settings.mode) for model in models]
     fields = list(dict.fromkeys(targets))
     table = read_table(data, fields, group, reading, labels)
     result = evaluation.evaluate(

@@ -54,13 +54,14 @@ class FileJob:
     reading: ReadOptions
     language: str | None
     models: tuple[Path, ...]
+    mode: str | None
     workers: int | None
     quiet: bool
 
     def load_scorer(self) -> "Scorer":
         from tamiz.scoring import Scorer
 
-        return Scorer.load(settings_with(self.models))
+        return Scorer.load(settings_with(self.models, self.mode))
 
     def run(self, make_task: Callable[[], "Task"], by_author: bool) -> None:
         """Run the job and exit. The task, and with it the models, waits for the quick checks."""

@@ -7,7 +7,7 @@ import click
 
 from tamiz.cli.file_job import FileJob
 from tamiz.cli.options import Decorator, gathered_options, reading_options
-from tamiz.cli.overlay import models_option
+from tamiz.cli.overlay import mode_option, models_option
 
 
 def _known_language(ctx: click.Context, param: click.Parameter, tag: str | None) -> str | None:
@@ -44,6 +44,7 @@ def job_options(*formats: str) -> Decorator:
             help="A hint for rows with none: es or en.",
         ),
         models_option,
+        mode_option,
         click.option(
             "--workers",
             type=click.IntRange(min=1),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tamiz.cli.options import Command, reading_options
+from tamiz.settings import ACCURATE
 
 if TYPE_CHECKING:
     from tamiz.models.model import Model
@@ -79,13 +80,13 @@ def labelled_options(command: Command) -> Command:
     return decorated
 
 
-def finish(model: "Model", folder: Path, origin: str) -> None:
-    """Save a model with its card, and say what it is."""
+def finish(model: "Model", folder: Path, origin: str, mode: str = ACCURATE) -> None:
+    """Save a model with its card, and say what it is in a mode."""
     from tamiz.training import cards
     from tamiz.training.summary import aligned
 
     cards.publish(model, folder, origin)
-    manifest = model.manifest
+    manifest = model.in_mode(mode).manifest
     click.echo(f"Wrote {manifest.name} ({manifest.language}) to {click.format_filename(folder)}\n")
     click.echo(aligned(cards.facts(manifest)))
     if manifest.figures:

@@ -1,4 +1,4 @@
-"""``--models``, which ``serve``, ``score`` and ``profile`` lay over the settings."""
+"""``--models`` and ``--mode``, which the commands lay over the settings."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tamiz.settings import Settings
+from tamiz.settings import MODES, Settings
 
 models_option = click.option(
     "--models",
@@ -16,8 +16,14 @@ models_option = click.option(
     metavar="DIR",
     help="Models to lay over the shipped ones and those of TAMIZ_MODELS. Repeatable.",
 )
+mode_option = click.option(
+    "--mode",
+    type=click.Choice(MODES, case_sensitive=False),
+    allow_from_autoenv=False,
+    help="fast skips the models' second stage.  [default: TAMIZ_MODE, else accurate]",
+)
 
 
-def settings_with(models: Sequence[Path]) -> Settings:
+def settings_with(models: Sequence[Path], mode: str | None) -> Settings:
     settings = Settings.from_env()
-    return replace(settings, models=(*settings.models, *models))
+    return replace(settings, models=(*settings.models, *models), mode=mode or settings.mode)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from tamiz.cli.overlay import models_option, settings_with
+from tamiz.cli.overlay import mode_option, models_option, settings_with
 from tamiz.cpus import available_cpus
 from tamiz.errors import SettingsError
 
@@ -36,6 +36,7 @@ MAX_DEFAULT_WORKERS = 16
     help="How many processes answer requests.",
 )
 @models_option
+@mode_option
 @click.option(
     "--allow-anonymous",
     is_flag=True,
@@ -61,6 +62,7 @@ def serve(
     port: int,
     workers: int,
     models: tuple[Path, ...],
+    mode: str | None,
     allow_anonymous: bool,
     access_log: bool,
     client_timeout: float,
@@ -69,7 +71,7 @@ def serve(
 
     SIGHUP swaps in the models now on disk. SIGTERM finishes the requests in hand and stops.
     """
-    settings = settings_with(models)
+    settings = settings_with(models, mode)
     address = listening_address(host, may_be_public=bool(settings.api_keys) or allow_anonymous)
     with _metrics_folder():
         from tamiz.server.application import Application, ServerOptions

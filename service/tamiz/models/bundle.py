@@ -9,6 +9,7 @@ import hashlib
 import json
 import shutil
 import tempfile
+import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -17,8 +18,9 @@ from pathlib import Path
 from tamiz.errors import ModelError
 from tamiz.models import format1
 from tamiz.models.loaders import LOADERS, WEIGHTS
-from tamiz.models.manifest import FORMAT, MODES, Manifest
+from tamiz.models.manifest import FORMAT, Manifest
 from tamiz.models.model import Model, by_key
+from tamiz.settings import MODES
 from tamiz.text import FEATURISER_VERSION
 
 _PACKAGE = Path(__file__).parents[1]
@@ -94,6 +96,15 @@ def load_all(folder: str | Path) -> list[Model]:
         raise ModelError(f"{folder} holds no model: there is no {MANIFEST} in it or its folders.")
     loaded: dict[Path, Model] = {}
     return [_load(path, loaded) for path in found]
+
+
+def load_shipped() -> list[Model]:
+    """Load the shipped models: those that ``served.toml`` requires, in its order, then the rest."""
+    models = {model.manifest.key: model for model in load_all(SHIPPED)}
+    required = tomllib.loads((SHIPPED / "served.toml").read_text("utf-8"))["models"]
+    if missing := [key for key in required if key not in models]:
+        raise ModelError(f"Models are missing from {SHIPPED}: {', '.join(missing)}.")
+    return [models[key] for key in dict.fromkeys([*required, *models])]
 
 
 def _is_model(folder: Path) -> bool:

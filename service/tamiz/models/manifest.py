@@ -13,7 +13,6 @@ FORMAT = 2
 
 LANGUAGES = ("es", "en", "any")
 UNITS = ("tweet", "author", "language", "encoder")
-MODES = ("accurate", "fast")
 ARRAYS, PICKLE = "arrays", "pickle"
 # A model's name becomes a field of the results, beside these.
 RESERVED_NAMES = frozenset(
@@ -28,7 +27,8 @@ class Manifest:
 
     ``calibration`` names the data and base rate that the scores are fitted to, or is ``None``.
     The fields from ``version`` on are filled in when the model is made and saved. ``loader``
-    names the code that reads the folder. ``fast`` has the fields that differ in the fast mode.
+    names the code that reads the folder. ``fast`` has the fields that differ in the fast mode,
+    and the ``scalings`` that calibration has since applied to its log-odds.
     """
 
     name: str

@@ -21,6 +21,7 @@ from tamiz.models.manifest import ARRAYS, PICKLE, Manifest
 from tamiz.models.pickled import PickledPredictor
 from tamiz.models.predictor import Predictor
 from tamiz.models.tweet.base import Member, TweetPredictor
+from tamiz.settings import FAST
 from tamiz.text import Lexicon
 
 if TYPE_CHECKING:
@@ -92,20 +93,27 @@ class Model:
     def with_version(self, version: str) -> "Model":
         return self.with_manifest(version=version)
 
-    def with_fast_form(self, fast: "Model") -> "Model":
-        """Record the model that answers in the fast mode: the one around ``first_stage()``."""
-        return self.with_manifest(
-            fast={name: getattr(fast.manifest, name) for name in _FAST_FIELDS}
-        )
+    def with_fast_form(self, fast: "Model", *scalings: tuple[float, list[float]]) -> "Model":
+        """Record the model that answers in the fast mode: the one around ``first_stage()``.
+
+        ``scalings`` are the arguments of any further ``rescaled`` that its predictor has had.
+        """
+        fields = {name: getattr(fast.manifest, name) for name in _FAST_FIELDS}
+        earlier = (self.manifest.fast or {}).get("scalings", [])
+        return self.with_manifest(fast=fields | {"scalings": [*earlier, *scalings]})
 
     def in_mode(self, mode: str) -> "Model":
         """Return the model that answers in a mode. Only a two-stage model differs from itself."""
-        return self._fast_form if mode == "fast" and self.manifest.fast else self
+        return self._fast_form if mode == FAST and self.manifest.fast else self
 
     @cached_property
     def _fast_form(self) -> "Model":
-        manifest = replace(self.manifest, **self.manifest.fast or {}, fast=None, inputs={})
-        return Model(manifest, self.predictor.first_stage(), self.lexicon)
+        fields, predictor = dict(self.manifest.fast or {}), self.predictor.first_stage()
+        for slope, intercepts in fields.pop("scalings", ()):
+            predictor = predictor.rescaled(slope, intercepts)
+        return Model(
+            replace(self.manifest, **fields, fast=None, inputs={}), predictor, self.lexicon
+        )
 
     def predictor_as(self, kind: type[P]) -> P:
         if not isinstance(self.predictor, kind):

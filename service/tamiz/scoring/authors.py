@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from tamiz.limits import PLACES
 from tamiz.models.author.base import TimelineChunk, Verdict
@@ -10,6 +10,7 @@ from tamiz.models.model import Model, by_key
 from tamiz.models.tweet.base import TextChunk
 from tamiz.models.tweet.language import CODES
 from tamiz.models.tweet.router import CHUNK_TEXTS, choose_by_language, read_hints
+from tamiz.results import AuthorResult, FlagResult, LabelResult, Language, flag_result, label_result
 from tamiz.scoring.location import locate
 from tamiz.scoring.results import TweetResults
 from tamiz.scoring.timeline import Timeline, Tweet
@@ -28,14 +29,15 @@ class AuthorProfiler:
         named = (LOCATION if name in LOCATION_MODELS else name for name in self._models)
         self.traits = tuple(dict.fromkeys([AGGRESSIVENESS, *named]))
         # A model goes on reading the scores that it learned from, even where others replace them.
-        served = by_key(models).items()
-        self._sources = {
-            model: tweets
-            if model.manifest.inputs.items() <= served
-            else TweetScorer(model.inputs, {})
-            for model in models
-            if model.inputs and model.manifest.unit == "author"
-        }
+        scorers: dict[tuple[tuple[str, str], ...], TweetScorer] = {(): tweets}
+        self._sources: dict[Model, TweetScorer] = {}
+        for model in models:
+            if model.inputs and model.manifest.unit == "author":
+                inputs = model.manifest.inputs.items()
+                key = () if inputs <= by_key(models).items() else tuple(sorted(inputs))
+                if key not in scorers:
+                    scorers[key] = TweetScorer(model.inputs, {})
+                self._sources[model] = scorers[key]
 
     def model_names(self, traits: Iterable[str]) -> list[str]:
         names = (LOCATION_MODELS if trait == LOCATION else [trait] for trait in traits)
@@ -50,8 +52,8 @@ class AuthorProfiler:
         while some := list(islice(remaining, CHUNK_TEXTS)):
             self._read(timeline, some, hint, names, last=len(some) < CHUNK_TEXTS)
         language = timeline.language(hint)
-        result: dict[str, Any] = {
-            "language": CODES[language],
+        result: AuthorResult = {
+            "language": cast(Language, CODES[language]),
             "tweet_count": timeline.count,
             "scored_count": timeline.scored_count,
         }
@@ -63,13 +65,15 @@ class AuthorProfiler:
                 verdicts["country"], country.manifest.labels, verdicts["region"]
             )
         answers: dict[str, Any] = {
-            name: self._answer(name, models[name], verdict)
-            | {"evidence": timeline.with_ids(verdict.evidence)}
+            name: {
+                **self._answer(name, models[name], verdict),
+                "evidence": timeline.with_ids(verdict.evidence),
+            }
             for name, verdict in verdicts.items()
         }
         answers[LOCATION] = {name: answers.get(name) for name in LOCATION_MODELS}
         answers[AGGRESSIVENESS] = timeline.aggressiveness()
-        return result | {trait: answers[trait] for trait in traits}
+        return {**result, **{trait: answers[trait] for trait in traits}}
 
     def _read(
         self,
@@ -98,14 +102,11 @@ class AuthorProfiler:
                 seen = seen.select(readable)
             timeline.observations[model].append(model.author_predictor.observe(seen))
 
-    def _answer(self, name: str, model: Model | None, verdict: Verdict) -> dict[str, Any]:
+    def _answer(self, name: str, model: Model | None, verdict: Verdict) -> FlagResult | LabelResult:
         manifest = (model or next(iter(self._models[name].values()))).manifest
         scores = verdict.probabilities.round(PLACES).tolist()
-        if manifest.threshold is not None:
-            flagged, reason = verdict.flag(self._thresholds.get(name, manifest.threshold))
-            answer = {"score": scores[-1] if scores else None, "flagged": flagged}
-        else:
-            reason = verdict.reason
-            label = None if reason else manifest.labels[verdict.probabilities.argmax()]
-            answer = {"label": label, "scores": dict(zip(manifest.labels, scores, strict=False))}
-        return answer | ({"reason": reason} if reason else {})
+        if manifest.threshold is None:
+            best = verdict.reason or int(verdict.probabilities.argmax())
+            return label_result(manifest.labels, scores, best)
+        flagged, reason = verdict.flag(self._thresholds.get(name, manifest.threshold))
+        return flag_result(scores[-1] if scores else None, flagged, reason)

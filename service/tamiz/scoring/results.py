@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tamiz.limits import PLACES
 from tamiz.models.tweet.base import Spans
 from tamiz.models.tweet.language import CODES
-from tamiz.results import Span
+from tamiz.results import FlagResult, LabelResult, Span, flag_result, label_result
 
 UNSUPPORTED = "unsupported_language"
 _SCALE = 10.0**PLACES
@@ -113,11 +113,12 @@ class TweetResults(Sequence[dict[str, Any]]):
                 for result, language, score in zip(
                     results, languages, columns[attribute.column], strict=True
                 ):
-                    result[name] = (
+                    flag: FlagResult = (
                         {"score": score, "flagged": score >= thresholds[language]}
                         if score == score  # not NaN
-                        else {"score": None, "flagged": None, "reason": UNSUPPORTED}
+                        else flag_result(None, None, UNSUPPORTED)
                     )
+                    result[name] = flag
             else:
                 for result, *scores in zip(results, *columns[attribute.columns], strict=True):
                     result[name] = _choice(attribute.labels, scores)
@@ -132,8 +133,7 @@ class TweetResults(Sequence[dict[str, Any]]):
         return (self._spans or {}).get((text, column), [])
 
 
-def _choice(labels: Sequence[str], scores: list[float]) -> dict[str, Any]:
+def _choice(labels: Sequence[str], scores: list[float]) -> LabelResult:
     if np.isnan(scores[0]):
-        return {"label": None, "reason": UNSUPPORTED, "scores": {}}
-    label = labels[scores.index(max(scores))]
-    return {"label": label, "scores": dict(zip(labels, scores, strict=True))}
+        return label_result(labels, [], UNSUPPORTED)
+    return label_result(labels, scores, scores.index(max(scores)))

@@ -1,29 +1,31 @@
 """The Scorer: the shipped models, with a deployment's own laid over them."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired
 
 from tamiz.errors import InputError, ModelError, SettingsError
-from tamiz.models.bundle import SHIPPED, load_all
+from tamiz.models.bundle import load_all, load_shipped
 from tamiz.models.model import Model, versions
 from tamiz.models.tweet.router import Hint, choose_by_language
-from tamiz.scoring.authors import AuthorProfiler
+from tamiz.results import (
+    Aggressiveness,
+    AuthorResult,
+    Fields,
+    FlagResult,
+    LabelResult,
+    Location,
+    TweetResult,
+    fields_of,
+)
+from tamiz.scoring.authors import AGGRESSIVENESS, LOCATION, AuthorProfiler
 from tamiz.scoring.results import TweetResults
 from tamiz.scoring.timeline import Tweet
 from tamiz.scoring.tweets import TweetScorer, check_texts
-from tamiz.settings import Settings
+from tamiz.settings import MODES, Settings
 
-# The models that the contract needs, in the order of its results.
-REQUIRED = (
-    "language-any",
-    *(f"{name}-{code}" for name in ("aggressive", "hateful", "vulgar") for code in ("es", "en")),
-    "hate_spreader-es",
-    "hate_spreader-en",
-    "country-es",
-    "region-es",
-    "occupation-es",
-)
 _WARM_UP = ["Hola, buenos días a todos", "Good morning to all of you"]
 
 
@@ -31,65 +33,121 @@ class Scorer:
     """Scores tweets and profiles authors. It keeps nothing between calls, so threads may share it.
 
     Of ``models``, a later one replaces an earlier one of the same name and language.
+    ``answering`` has their forms in the scorer's own ``mode``, which the versions also describe.
     """
 
     def __init__(self, models: Sequence[Model], settings: Settings | None = None) -> None:
         settings = settings or Settings()
         self.models = _in_force(models)
         self._thresholds = _checked_thresholds(settings, self.models)
-        self._tweets = TweetScorer(self.models, self._thresholds)
-        self._authors = AuthorProfiler(self.models, self._tweets, self._thresholds)
+        self._serve(settings.mode, settings)
+        self._modes = {self.mode: self}
+        for mode in {*MODES} - {self.mode}:
+            self._modes[mode] = other = copy(self)
+            other.mode = mode
+            if any(model.manifest.fast for model in self.models):
+                other._serve(mode, settings)
+
+    def _serve(self, mode: str, settings: Settings) -> None:
+        self.mode = mode
+        self.answering = models = [model.in_mode(mode) for model in self.models]
+        self._tweets = TweetScorer(models, self._thresholds)
+        self._authors = AuthorProfiler(models, self._tweets, self._thresholds)
         self.attributes = tuple(attribute.name for attribute in self._tweets.attributes)
         self.traits = _allowed_traits(settings, self._authors.traits)
-        self.tweet_versions = versions(m for m in self.models if m.manifest.unit != "author")
+        self.tweet_versions = versions(m for m in models if m.manifest.unit != "author")
         allowed = self._authors.model_names(self.traits)
         self.author_versions = self.tweet_versions | versions(
-            model for model in self.models if model.manifest.name in allowed
+            model for model in models if model.manifest.name in allowed
         )
 
     @classmethod
     def load(cls, settings: Settings | None = None) -> "Scorer":
         """Load and check the models. The settings come from ``TAMIZ_*`` variables by default."""
         settings = settings or Settings.from_env()
-        shipped = {model.manifest.key: model for model in load_all(SHIPPED)}
-        if missing := [name for name in REQUIRED if name not in shipped]:
-            raise ModelError(f"Models are missing from {SHIPPED}: {', '.join(missing)}.")
+        shipped = load_shipped()
         own = [model for folder in settings.models for model in _load_layer(folder)]
-        scorer = cls([*(shipped[name] for name in REQUIRED), *own], settings)
-        for text in _WARM_UP:
-            scorer.score_tweets([text], explain=True).to_dicts()
-            scorer.profile_author([text] * 20)
+        scorer = cls([*shipped, *own], settings)
+        for text, mode in product(_WARM_UP, MODES):
+            scorer.score_tweets([text], explain=True, mode=mode).to_dicts()
+            scorer.profile_author([text] * 20, mode=mode)
         return scorer
 
+    def in_mode(self, mode: str | None) -> "Scorer":
+        """Return the scorer of the same models whose own mode is ``mode``. It costs nothing."""
+        if mode is None:
+            return self
+        if mode not in MODES:
+            raise InputError(f"The modes are: {', '.join(MODES)}.")
+        return self._modes[mode]
+
     def score_tweets(
-        self, texts: Iterable[str], language: Hint = None, explain: bool = False
+        self,
+        texts: Iterable[str],
+        language: Hint = None,
+        explain: bool = False,
+        *,
+        mode: str | None = None,
     ) -> TweetResults:
         """Score texts. ``language`` is a hint such as "es", for all of them or one for each."""
         if isinstance(texts, str):
             raise InputError("Expected a list of texts, not one text.")
         texts = texts if isinstance(texts, list) else list(texts)
         check_texts(texts)
-        return self._tweets.score(texts, language, explain)
+        return self.in_mode(mode)._tweets.score(texts, language, explain)
 
     def profile_author(
         self,
         tweets: Iterable[Tweet],
         language: str | None = None,
         traits: Iterable[str] | None = None,
+        *,
+        mode: str | None = None,
     ) -> dict[str, Any]:
         """Profile the author of some tweets: strings, or dicts with ``text`` and maybe ``id``."""
         if isinstance(tweets, str):
             raise InputError("Expected a list of tweets, not one text.")
+        return self.in_mode(mode)._authors.profile(tweets, language, self.chosen_traits(traits))
+
+    def chosen_traits(self, traits: Iterable[str] | None) -> list[str]:
+        """Check some traits, and put them in the order of the results. ``None`` means all."""
         wanted = set(self.traits if traits is None else traits)
         if not wanted <= set(self.traits):
             raise InputError(f"The traits on offer are: {', '.join(self.traits) or 'none'}.")
-        return self._authors.profile(tweets, language, [t for t in self.traits if t in wanted])
+        return [trait for trait in self.traits if trait in wanted]
+
+    @property
+    def tweet_fields(self) -> Fields:
+        """The fields of a tweet's result, with their types from ``tamiz.results``."""
+        return fields_of(TweetResult) | {name: self._types[name] for name in self.attributes}
+
+    @property
+    def author_fields(self) -> Fields:
+        """The same for an author's result, which has only the traits that are asked for."""
+        optional: Any = NotRequired
+        return fields_of(AuthorResult) | {name: optional[self._types[name]] for name in self.traits}
+
+    @property
+    def _types(self) -> Fields:
+        manifests = (model.manifest for model in self.models)
+        types = {each.name: FlagResult if each.binary else LabelResult for each in manifests}
+        return {**types, AGGRESSIVENESS: Aggressiveness, LOCATION: Location}
+
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        """Each model's labels, in all its languages."""
+        labels: dict[str, list[str]] = {}
+        for manifest in (model.manifest for model in self.models):
+            labels[manifest.name] = [
+                *dict.fromkeys(labels.get(manifest.name, []) + manifest.labels)
+            ]
+        return labels
 
     def describe(self) -> list[dict[str, Any]]:
         """Describe each model in use, with the threshold in force."""
         shown = "name language unit version recipe labels threshold calibration data figures inputs"
         described = []
-        for model in self.models:
+        for model in self.answering:
             manifest = model.manifest.to_dict()
             if manifest["name"] in self.author_versions:
                 manifest["threshold"] = self._thresholds.get(

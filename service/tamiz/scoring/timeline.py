@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from tamiz.errors import InputError
 from tamiz.limits import PLACES
-from tamiz.models.author.base import MAX_EVIDENCE, Verdict
+from tamiz.models.author.base import Verdict
 from tamiz.models.model import Model
 from tamiz.models.tweet.language import ENGLISH, OTHER, SPANISH
 from tamiz.models.tweet.router import CHUNK_TEXTS, read_hints
+from tamiz.results import MAX_EVIDENCE, Aggressiveness, Evidence
 from tamiz.scoring.results import UNSUPPORTED, TweetResults
 from tamiz.scoring.tweets import check_texts
 
@@ -79,18 +80,18 @@ class Timeline:
             return Verdict(np.empty(0), "too_few_tweets")
         return model.author_predictor.decide(np.concatenate(self.observations[model]), count)
 
-    def aggressiveness(self) -> dict[str, Any]:
+    def aggressiveness(self) -> Aggressiveness:
         if self.scored_count == 0:
             reason = UNSUPPORTED if self.count else "too_few_tweets"
             return {"count": 0, "share": None, "reason": reason, "evidence": []}
-        evidence = [{"index": index, "score": -score} for score, index in self._most_aggressive]
+        evidence = [Evidence(index=index, score=-score) for score, index in self._most_aggressive]
         return {
             "count": self._aggressive_count,
             "share": round(self._aggressive_count / self.scored_count, PLACES),
             "evidence": self.with_ids(evidence),
         }
 
-    def with_ids(self, evidence: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    def with_ids(self, evidence: Sequence[Evidence]) -> list[Evidence]:
         named = []
         for item in evidence[:MAX_EVIDENCE]:
             ids = pickle.loads(self._ids[item["index"] // CHUNK_TEXTS])

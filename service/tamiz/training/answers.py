@@ -13,7 +13,7 @@ from tqdm import tqdm
 from tamiz.models.model import Model
 from tamiz.scoring import Scorer
 from tamiz.scoring.authors import LOCATION, LOCATION_MODELS
-from tamiz.settings import Settings
+from tamiz.settings import ACCURATE, Settings
 from tamiz.training.examples import Examples
 from tamiz.training.metrics import ABSTAINED, Codes, Floats
 
@@ -60,13 +60,16 @@ def shipped() -> Scorer:
 
 
 def answer(
-    models: Sequence[Model], examples: Examples, thresholds: Mapping[str, float] | None = None
+    models: Sequence[Model],
+    examples: Examples,
+    thresholds: Mapping[str, float] | None = None,
+    mode: str = ACCURATE,
 ) -> Answers:
     """Lay some models of one name over the shipped ones, and ask about every example."""
     manifest = models[0].manifest
     name, labels = manifest.name, manifest.labels
     overridden = {each: value for each, value in (thresholds or {}).items() if each == name}
-    scorer = Scorer([*shipped().models, *models], Settings(thresholds=overridden))
+    scorer = Scorer([*shipped().models, *models], Settings(thresholds=overridden, mode=mode))
     places = {label: place for place, label in enumerate(labels)}
     predicted = np.full(len(examples), ABSTAINED)
     scores = np.full((len(examples), len(labels)), np.nan)

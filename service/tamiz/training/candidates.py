@@ -30,13 +30,14 @@ class Candidate:
 
     title: str
     models: Sequence[Model]
+    mode: str
 
     @property
     def manifest(self) -> Manifest:
         return self.models[0].manifest
 
 
-def find(argument: str) -> list[Candidate]:
+def find(argument: str, mode: str) -> list[Candidate]:
     """Load a folder, or find a shipped model by name. Each name among the models is a candidate."""
     folder, name = Path(argument), argument.strip().lower()
     offered = [model for model in shipped().models if model.manifest.unit in _JUDGED]
@@ -56,7 +57,7 @@ def find(argument: str) -> list[Candidate]:
         if len({model.manifest.language for model in group}) < len(group):
             raise ModelError(f"{argument} holds several {each!r} models: name each one's folder.")
     return [
-        Candidate(argument if len(by_name) == 1 else f"{argument} ({each})", group)
+        Candidate(argument if len(by_name) == 1 else f"{argument} ({each})", group, mode)
         for each, group in by_name.items()
     ]
 

@@ -11,6 +11,7 @@ from tamiz.errors import ModelError
 from tamiz.models import bundle
 from tamiz.models.manifest import ARRAYS, Manifest
 from tamiz.models.model import Model
+from tamiz.settings import FAST
 from tamiz.training.figures import TITLES
 from tamiz.training.metrics import Figure
 from tamiz.training.shipped import markdown
@@ -72,11 +73,22 @@ def card(model: Model, origin: str) -> str:
         _escaped(origin),
         _table([["Property", "Value"], *facts(manifest)]),
         form,
-        *(["## Figures", _table(figure_rows(manifest))] if manifest.figures else []),
+        *(["## Figures", _table(figure_rows(manifest))] if is_measured(manifest) else []),
+        *(_fast_mode(model.in_mode(FAST).manifest) if manifest.fast else []),
         "## Data",
         _table([[name.title() for name in fields], *data]),
     ]
     return "\n\n".join(blocks) + "\n"
+
+
+def _fast_mode(manifest: Manifest) -> list[str]:
+    figures = [_table(figure_rows(manifest))] if is_measured(manifest) else []
+    return ["## In the fast mode", _table([["Property", "Value"], *facts(manifest)]), *figures]
+
+
+def is_measured(manifest: Manifest) -> bool:
+    """Tell whether a model's figures are those of ``train`` or ``calibrate``."""
+    return bool(manifest.figures) and manifest.figures.keys() <= TITLES.keys()
 
 
 def facts(manifest: Manifest) -> Rows:

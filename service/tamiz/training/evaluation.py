@@ -126,7 +126,7 @@ def _compare(
     for rival in rivals:
         logger.info(f"Scoring {len(examples):,} {examples.unit}s with {rival.title}")
         places = _places(rival, examples, truth, labels, positive)
-        given = answer(rival.models, examples, thresholds)
+        given = answer(rival.models, examples, thresholds, rival.mode)
         _warn(rival, examples, given, thresholds)
         answers.append(replace(given, predicted=np.append(places, ABSTAINED)[given.predicted]))
     right = np.array([given.predicted == truth for given in answers])
@@ -191,14 +191,15 @@ def _warn(
 
 
 def _about(rival: Candidate, examples: Examples, thresholds: Mapping[str, float]) -> Figures:
-    name = rival.manifest.name
+    name, models = rival.manifest.name, [model.in_mode(rival.mode) for model in rival.models]
     return {
         "model": rival.title,
         "name": name,
-        "version": versions(rival.models)[name],
+        "version": versions(models)[name],
+        "mode": rival.mode,
         "thresholds": {
             model.manifest.language: thresholds.get(name, model.manifest.threshold)
-            for model in rival.models
+            for model in models
             if model.manifest.binary
         },
         "target": examples.target,

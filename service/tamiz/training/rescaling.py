@@ -1,8 +1,8 @@
 """Applies a calibration to any kind of model. Plain arrays stay so, and explain as before."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,11 @@ from tamiz.training.calibration import fit_platt, fit_shares, log_odds
 from tamiz.training.metrics import Codes, Floats
 
 
-@dataclass(frozen=True)
-class Scaling:
+class Scaling(NamedTuple):
     """Each label's log-odds become ``slope * old + intercept``. For a flag, the first is 0."""
 
     slope: float
-    intercepts: Sequence[float]
+    intercepts: list[float]
 
     @classmethod
     def fit(cls, model: Model, truth: Codes, scores: Floats) -> "Scaling":

@@ -9,6 +9,7 @@ import numpy as np
 from tamiz.errors import InputError
 from tamiz.formats.fields import list_names
 from tamiz.models.model import Model
+from tamiz.settings import ACCURATE, FAST
 from tamiz.training import figures, splits
 from tamiz.training.answers import answer
 from tamiz.training.candidates import Candidate, read_truth, warn_if_seen
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 def in_main_language(candidate: Candidate, examples: Examples) -> tuple[Model, Examples]:
     """Return the candidate's model that would answer most of the examples, and those examples."""
     warn_if_seen(candidate, examples)
-    answers = answer(candidate.models, examples)
+    answers = answer(candidate.models, examples, mode=FAST)
     model = max(candidate.models, key=lambda model: int(answers.read_by(model).sum()))
     own, language = answers.read_by(model), model.manifest.language
     if not own.any():
@@ -45,12 +46,16 @@ def calibrate(
     false_alarms: float | None = None,
     positive: Sequence[str] = (),
     group: str | None = None,
+    mode: str = ACCURATE,
     seed: int = 0,
 ) -> Model:
     """Return the same model with new scores and threshold. What it ranks higher, it still does.
 
     With hardly any positive examples, a false-alarm rate still sets the threshold alone.
+    Of a two-stage model, only the form that answers in ``mode`` changes.
     """
+    whole, model, scalings = model, model.in_mode(mode), []
+    is_whole = model is whole
     manifest = model.manifest
     truth, labels = read_truth(examples, manifest, positive)
     if labels != manifest.labels:
@@ -61,7 +66,8 @@ def calibrate(
     changes: dict[str, Any] = {"data": [*manifest.data, source(examples)]}
     record = dict(manifest.calibration or {})
     if (np.bincount(truth) >= MIN_EACH_LABEL).sum() >= 2:
-        model = _rescaled(model, examples, truth)
+        scalings.append(_fit_scaling(model, examples, truth))
+        model = scalings[0].apply(model)
         record = calibration_record(examples.table.name, truth, labels, manifest.binary)
     elif false_alarms is None:
         raise InputError(
@@ -70,7 +76,7 @@ def calibrate(
         )
     else:
         logger.warning("Too few positive examples to fit the scores: only the threshold moves.")
-    answers = answer([model], examples)
+    answers = answer([model], examples, mode=mode)
     groups = examples.groups(group)
     groups = splits.wordings(examples) if groups is None else groups
     if manifest.binary:
@@ -78,14 +84,17 @@ def calibrate(
         changes["threshold"], answers = rule.decide(truth, answers, own, groups, seed)
         record = record and record | {"threshold": str(rule)}
     found = figures.for_manifest(truth, answers, labels, groups, seed)
-    return revised(model, calibration=record or None, figures=found, **changes)
+    model = revised(model, calibration=record or None, figures=found, **changes)
+    if is_whole:
+        return model
+    return whole.with_fast_form(model, *scalings).with_manifest(data=model.manifest.data)
 
 
-def _rescaled(model: Model, examples: Examples, truth: Codes) -> Model:
+def _fit_scaling(model: Model, examples: Examples, truth: Codes) -> Scaling:
     scores = raw_scores(model, examples.samples)
     if model.manifest.binary and auc(truth, scores[:, -1]) < 0.5:
         raise InputError(
             "The model scores the negative examples above the positive ones, and no calibration "
             "mends that. If the labels are the other way round, say so with --positive."
         )
-    return Scaling.fit(model, truth, scores).apply(model)
+    return Scaling.fit(model, truth, scores)

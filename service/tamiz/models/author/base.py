@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from tamiz.limits import PLACES
 from tamiz.models.predictor import Predictor
+from tamiz.results import Evidence
 from tamiz.text import Tokens
-
-MAX_EVIDENCE = 5
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class Verdict:
 
     probabilities: NDArray[np.float64]
     reason: str | None = None
-    evidence: Sequence[dict[str, Any]] = ()
+    evidence: Sequence[Evidence] = ()
     can_flag: bool = True
     can_clear: bool = True
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tamiz.kernels import inlined, kernel
-from tamiz.models.author.base import MAX_EVIDENCE
 from tamiz.models.author.phrases import Mentions, PhraseBook
+from tamiz.results import MAX_EVIDENCE, Evidence
 
 # What a phrase may mean: a kind of term, and how far it points to a label.
 SENSE = np.dtype([("kind", np.int16), ("label", np.int16), ("share", np.float32)])
@@ -57,7 +57,7 @@ class Clues:
         )
         return Findings(points, totals, strengths, tweet_count)
 
-    def evidence(self, mentions: Mentions, findings: Findings, label: int) -> list[dict[str, Any]]:
+    def evidence(self, mentions: Mentions, findings: Findings, label: int) -> list[Evidence]:
         """Return the tweets that speak most for a label, each with its strongest term."""
         strengths = findings.strengths[label]
         rows = strengths.nonzero()[0]

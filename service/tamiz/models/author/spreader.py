@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tamiz.kernels import kernel
-from tamiz.models.author.base import MAX_EVIDENCE, AuthorPredictor, TimelineChunk, Verdict
+from tamiz.models.author.base import AuthorPredictor, TimelineChunk, Verdict
+from tamiz.results import MAX_EVIDENCE
 from tamiz.text import classes
 from tamiz.text.hashing import build_table, lookup
 from tamiz.text.words import Words

@@ -20,6 +20,7 @@ from tamiz.models.model import ArrayStep, Model
 from tamiz.models.tweet.base import TextChunk
 from tamiz.models.tweet.language import OTHER
 from tamiz.models.tweet.router import Router, read_hints
+from tamiz.settings import FAST
 
 
 class TweetScores(ArrayStep, TransformerMixin, BaseEstimator):
@@ -31,7 +32,7 @@ class TweetScores(ArrayStep, TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         folders = (sorted(bundle.SHIPPED.glob(f"{name}-*/")) for name in ("language", *ATTRIBUTES))
         models = (bundle.load(folder) for group in folders for folder in group)
-        self.models_ = tuple(model.in_mode("fast") for model in models)
+        self.models_ = tuple(model.in_mode(FAST) for model in models)
         return self
 
     def transform(self, X: Sequence[TimelineChunk]) -> list[TimelineChunk]:

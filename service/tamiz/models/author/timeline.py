@@ -5,13 +5,14 @@ A term counts once however often it is used, so repetition can't raise a score.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tamiz.kernels import inlined, kernel
-from tamiz.models.author.base import MAX_EVIDENCE, AuthorPredictor, TimelineChunk, Verdict
+from tamiz.models.author.base import AuthorPredictor, TimelineChunk, Verdict
+from tamiz.results import MAX_EVIDENCE, Evidence
 from tamiz.text.hashing import build_table, lookup, mix
 from tamiz.text.words import Words
 
@@ -86,7 +87,7 @@ class TimelinePredictor(AuthorPredictor):
     def _size(self, projection: Projection) -> float:
         return min(projection.norm / self.max_norm, 1.0)
 
-    def evidence(self, projection: Projection, label: int) -> list[dict[str, Any]]:
+    def evidence(self, projection: Projection, label: int) -> list[Evidence]:
         """Return the tweets that speak most for a label. A score is that tweet's share of it."""
         support = np.maximum(projection.by_tweet[:, label], 0.0)
         best = np.argsort(-support)[:MAX_EVIDENCE]

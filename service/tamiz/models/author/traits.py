@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tamiz.models.author.base import MAX_EVIDENCE, AuthorPredictor, TimelineChunk, Verdict
+from tamiz.models.author.base import AuthorPredictor, TimelineChunk, Verdict
 from tamiz.models.author.clues import Clues
 from tamiz.models.author.timeline import TimelinePredictor, abstention, softmax
+from tamiz.results import MAX_EVIDENCE
 
 # The log-odds from which knowledge is evidence enough by itself.
 ENOUGH = 2.0
