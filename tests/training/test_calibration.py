@@ -31,7 +31,9 @@ def test_several_labels_get_their_slope_and_intercepts_back(squashed):
 
     true = shares(2, [0, -1, -2])
     truth = random.multinomial(1, true).argmax(axis=1)
-    assert np.abs(shares(*calibration.fit_shares(truth, margins, squashed)) - true).mean() < 0.01
+    scores = expit(margins) if squashed else softmax(margins, axis=1)
+    platt = calibration.fit_platt(truth, scores, one_vs_rest=squashed)
+    assert np.abs(shares(*platt) - true).mean() < 0.01
 
 
 def test_the_best_threshold_for_separable_scores_is_in_the_middle_of_the_gap():

@@ -85,7 +85,7 @@ def finish(model: "Model", folder: Path, origin: str, mode: str = ACCURATE) -> N
     from tamiz.training import cards
     from tamiz.training.summary import aligned
 
-    cards.publish(model, folder, origin)
+    cards.publish(model, folder, cards.escaped(origin))
     manifest = model.in_mode(mode).manifest
     click.echo(f"Wrote {manifest.name} ({manifest.language}) to {click.format_filename(folder)}\n")
     click.echo(aligned(cards.facts(manifest)))

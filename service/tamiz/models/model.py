@@ -90,10 +90,16 @@ class Model:
     def with_manifest(self, **changes: Any) -> "Model":
         return replace(self, manifest=replace(self.manifest, **changes))
 
+    def revised(self, **changes: Any) -> "Model":
+        """Return the model with changes to its manifest, and the version that it then earns."""
+        return self.with_manifest(version="", **changes).sealed()
+
     def with_version(self, version: str) -> "Model":
         return self.with_manifest(version=version)
 
-    def with_fast_form(self, fast: "Model", *scalings: tuple[float, list[float]]) -> "Model":
+    def with_fast_form(
+        self, fast: "Model", *scalings: tuple[float, float | list[float]]
+    ) -> "Model":
         """Record the model that answers in the fast mode: the one around ``first_stage()``.
 
         ``scalings`` are the arguments of any further ``rescaled`` that its predictor has had.

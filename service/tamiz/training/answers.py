@@ -64,12 +64,15 @@ def answer(
     examples: Examples,
     thresholds: Mapping[str, float] | None = None,
     mode: str = ACCURATE,
+    base: Sequence[Model] = (),
 ) -> Answers:
-    """Lay some models of one name over the shipped ones, and ask about every example."""
+    """Lay some models of one name over ``base`` or the shipped ones, and ask about each example."""
     manifest = models[0].manifest
     name, labels = manifest.name, manifest.labels
     overridden = {each: value for each, value in (thresholds or {}).items() if each == name}
-    scorer = Scorer([*shipped().models, *models], Settings(thresholds=overridden, mode=mode))
+    scorer = Scorer(
+        [*(base or shipped().models), *models], Settings(thresholds=overridden, mode=mode)
+    )
     places = {label: place for place, label in enumerate(labels)}
     predicted = np.full(len(examples), ABSTAINED)
     scores = np.full((len(examples), len(labels)), np.nan)

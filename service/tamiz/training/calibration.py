@@ -1,24 +1,28 @@
 """Fits scores to the rates seen in labelled data, and chooses the threshold."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit, log_softmax, logit
+from scipy.special import expit, log_expit, logit
 from scipy.stats import binom
 
 from tamiz.errors import InputError
 from tamiz.limits import PLACES
+from tamiz.models.likelihood import fit_softmax
+from tamiz.models.model import Model
 from tamiz.models.rescaled import SUREST
+from tamiz.models.tweet.base import ChunkScores, TextChunk, TweetPredictor
 from tamiz.training.metrics import Floats, by_threshold
 
 _TICKS = 10**PLACES
 # A slope must be positive: the scores keep their order, and the worst passage stays the worst.
-_SLOPES = (0.02, 20.0)
+_LOG_SLOPES = (math.log(0.02), math.log(20))
 # As if a few more rows said that the slope is 1. It decides only where the data say little.
-_PULL = 0.5
+_PULL = 0.25
 # The best F1 of a sample is a lucky peak: thresholds that come this close to it are as good.
 _AS_GOOD = 0.003
 # How sure it is that the false-alarm rate on new data stays under the rate asked for.
@@ -26,58 +30,74 @@ CONFIDENCE = 0.8
 
 
 class Platt(NamedTuple):
-    """Platt scaling: new log-odds are ``slope * old + intercept``."""
+    """Platt scaling: new log-odds are ``slope * old + intercept``.
+
+    Two labels have one intercept, for the positive one. More have one each.
+    """
 
     slope: float
-    intercept: float
+    intercept: float | list[float]
 
     def apply(self, scores: ArrayLike) -> Floats:
         return np.asarray(expit(self.slope * log_odds(scores) + self.intercept))
+
+    def apply_to(self, model: Model) -> Model:
+        """Return the rescaled model, under the old one's manifest. It explains as before."""
+        each = self.intercept if isinstance(self.intercept, list) else [0.0, self.intercept]
+        return replace(model, predictor=model.predictor.rescaled(self.slope, each))
 
 
 def log_odds(scores: ArrayLike) -> Floats:
     return np.asarray(logit(np.clip(np.asarray(scores, np.float64), SUREST, 1 - SUREST)))
 
 
-def fit_platt(truth: ArrayLike, scores: ArrayLike, weights: ArrayLike | None = None) -> Platt:
-    """Fit to unrounded scores that the model gave to rows it had not seen."""
-    positive, margins = np.asarray(truth, bool), log_odds(scores)
-    shares = np.ones(len(margins)) if weights is None else np.asarray(weights, np.float64)
-    # Platt's targets stop short of 0 and 1, so that separable data give a finite slope.
-    targets = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
+def fit_platt(
+    truth: ArrayLike, scores: ArrayLike, weights: ArrayLike | None = None, one_vs_rest: bool = False
+) -> Platt:
+    """Fit to unrounded scores for unseen rows: the positive label's, or a column for each label.
 
-    def loss(fit: Floats) -> tuple[float, Floats]:
-        fitted = fit[0] * margins + fit[1]
-        misfit = -shares @ (targets * log_expit(fitted) + (1 - targets) * log_expit(-fitted))
-        errors = shares * (expit(fitted) - targets)
-        pull = np.log(fit[0])
-        gradient = np.array([errors @ margins + _PULL * pull / fit[0], errors.sum()])
-        return misfit + _PULL * pull**2 / 2, gradient
-
-    best = minimize(loss, [1.0, 0.0], jac=True, method="L-BFGS-B", bounds=[_SLOPES, (None, None)])
-    return Platt(*best.x.round(6).tolist())
-
-
-def fit_shares(truth: ArrayLike, margins: Floats, squashed: bool) -> tuple[float, Floats]:
-    """For several labels: return one slope for the margins, and an intercept for each label.
-
-    A label's share goes with the exponential of its margin or, if ``squashed``, with its sigmoid.
+    ``one_vs_rest`` columns are sigmoids that are yet to be normalised, and not a softmax.
     """
-    targets = np.eye(margins.shape[1])[np.asarray(truth, np.int64)]
+    codes, given = np.asarray(truth, np.int64), np.asarray(scores, np.float64)
+    count = 1 if given.ndim == 1 else given.shape[1]
+    margins = log_odds(given) if count == 1 or one_vs_rest else np.log(given.clip(SUREST))
+    targets = np.eye(max(count, 2))[codes]
+    if count == 1:
+        # Platt's targets stop short of 0 and 1, so that separable data give a finite slope.
+        targets += (1 - 2 * targets) / (targets.sum(axis=0)[codes, None] + 2)
+    if weights is not None:
+        targets *= np.asarray(weights, np.float64)[:, None]
 
-    def loss(fit: Floats) -> tuple[float, Floats]:
-        fitted = fit[0] * margins + fit[1:]
-        logs = log_softmax(log_expit(fitted) if squashed else fitted, axis=1)
-        errors = (np.exp(logs) - targets) * (expit(-fitted) if squashed else 1)
-        pulls = np.array([np.log(fit[0]), *fit[1:]])
-        gradient = np.array([(errors * margins).sum(), *errors.sum(axis=0)])
-        gradient += _PULL * np.array([pulls[0] / fit[0], *pulls[1:]])
-        return _PULL * pulls @ pulls / 2 - (targets * logs).sum(), gradient
+    def rescaled(values: Floats) -> Any:
+        fitted = np.exp(values[0]) * margins + values[1:]
+        if count == 1:
+            return np.column_stack([np.zeros(len(fitted)), fitted])
+        return log_expit(fitted) if one_vs_rest else fitted
 
-    free = [(None, None)] * margins.shape[1]
-    start = [1.0] + [0.0] * margins.shape[1]
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[_SLOPES, *free]).x.round(6)
-    return float(best[0]), best[1:]
+    limits = [_LOG_SLOPES, *[(-np.inf, np.inf)] * count]
+    pull = [_PULL, *[_PULL * (count > 1)] * count]
+    log_slope, *rest = fit_softmax(rescaled, targets, np.zeros(1 + count), limits, pull).round(6)
+    intercepts = [float(each) for each in rest]
+    return Platt(round(math.exp(log_slope), 6), intercepts if count > 1 else intercepts[0])
+
+
+def fit_platt_for(model: Model, truth: ArrayLike, scores: Floats) -> Platt:
+    """Fit to the ``raw_scores`` that this model, or ones like it, gave to unseen examples."""
+    if len(model.manifest.labels) == 2:
+        return fit_platt(truth, scores[:, -1])
+    one_vs_rest = isinstance(model.predictor, TweetPredictor) and model.predictor.one_vs_rest
+    return fit_platt(truth, scores, one_vs_rest=one_vs_rest)
+
+
+def raw_scores(model: Model, samples: Sequence[Any]) -> Floats:
+    """Return unrounded scores. One-vs-rest labels each have their own, yet to be normalised."""
+    if model.manifest.unit != "tweet":
+        return np.asarray(model.pipeline.predict_proba(samples), np.float64)
+    member, count = model.as_member(0, 0), len(samples)
+    matrix = np.empty((count, model.manifest.width))
+    scores = ChunkScores(np.zeros(count, np.int8), np.zeros(count), matrix, None)
+    member.predictor.group_scorer([member])(TextChunk(samples), scores)
+    return matrix
 
 
 def best_f1_threshold(truth: ArrayLike, scores: ArrayLike) -> float:

@@ -1,15 +1,15 @@
-"""Writes a user's model to its folder, with a card that says what it is and how well it does."""
+"""Writes any model to its folder, with a card that says what it is and how well it does."""
 
 import json
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from tamiz.errors import ModelError
 from tamiz.models import bundle
-from tamiz.models.manifest import ARRAYS, Manifest
+from tamiz.models.manifest import ARRAYS, PICKLE, Manifest
 from tamiz.models.model import Model
 from tamiz.settings import FAST
 from tamiz.training.figures import TITLES
@@ -18,6 +18,20 @@ from tamiz.training.shipped import markdown
 from tamiz.training.summary import Rows
 
 CARD = "README.md"
+
+_FORMS = {
+    ARRAYS: "The files hold plain arrays and no text, and later releases of Tamiz will load them.",
+    PICKLE: "The model is a pickle, which may hold words and texts of its data. It loads only "
+    "under the library versions that its manifest names.",
+}
+_TERMS = "Commercial users must check these terms, or train on their own data."
+_NOT_FOR = """\
+## What it is not for
+
+A profile is an estimate from public words, and anyone can write anything. Don't use it to decide
+on jobs, credit, housing, insurance or the like, to find a person, or to sanction anyone without
+review. It is meant for describing groups of authors, and as a lead for a person who then reads
+the evidence."""
 
 
 def check_destination(folder: Path, manifest: Manifest | None = None) -> None:
@@ -51,39 +65,43 @@ def _writing(folder: Path) -> Iterator[None]:
         raise ModelError(f"Can't write to {folder}: {error.strerror}.") from error
 
 
-def publish(model: Model, folder: Path, origin: str) -> None:
-    """Save a model and its card. ``origin`` says how it and its figures were made."""
+def publish(
+    model: Model,
+    folder: Path,
+    body: str,
+    files: Mapping[str, str] | None = None,
+    *,
+    with_inputs: bool = True,
+) -> None:
+    """Save a model, its card around some Markdown, and any ``files`` that the card links to."""
     with _writing(folder):
-        bundle.save(model, folder)
-        (folder / CARD).write_text(card(model, origin), "utf-8", errors="replace")
+        bundle.save(model, folder, with_inputs=with_inputs)
+        for name, text in {CARD: card(model, body), **(files or {})}.items():
+            (folder / name).write_text(text, "utf-8", errors="replace")
 
 
-def card(model: Model, origin: str) -> str:
+def card(model: Model, body: str) -> str:
     manifest = model.manifest
     fields = ("name", "rows", "credit", "terms")
     data = [[str(entry.get(name, "")) for name in fields] for entry in manifest.data]
-    form = (
-        "The files hold plain arrays and no text, and later releases of Tamiz will load them."
-        if manifest.loader == ARRAYS
-        else "The model is a pickle, which may hold words and texts of its data. It loads only "
-        "under the library versions that its manifest names."
-    )
     blocks = [
         f"# {manifest.name} ({manifest.language})",
-        _escaped(origin),
-        _table([["Property", "Value"], *facts(manifest)]),
-        form,
-        *(["## Figures", _table(figure_rows(manifest))] if is_measured(manifest) else []),
-        *(_fast_mode(model.in_mode(FAST).manifest) if manifest.fast else []),
+        body.strip(),
+        "## Properties",
+        *_tables(manifest),
+        _FORMS[manifest.loader],
+        *(["## In the fast mode", *_tables(model.in_mode(FAST).manifest)] if manifest.fast else []),
+        _NOT_FOR * (manifest.unit == "author"),
         "## Data",
+        _TERMS * any("terms" in entry for entry in manifest.data),
         _table([[name.title() for name in fields], *data]),
     ]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _fast_mode(manifest: Manifest) -> list[str]:
+def _tables(manifest: Manifest) -> list[str]:
     figures = [_table(figure_rows(manifest))] if is_measured(manifest) else []
-    return ["## In the fast mode", _table([["Property", "Value"], *facts(manifest)]), *figures]
+    return [_table([["Property", "Value"], *facts(manifest)]), *figures]
 
 
 def is_measured(manifest: Manifest) -> bool:
@@ -117,9 +135,9 @@ def figure_rows(manifest: Manifest) -> Rows:
 
 
 def _table(rows: Rows) -> str:
-    return markdown.table(rows[0], ([*map(_escaped, row)] for row in rows[1:]))
+    return markdown.table(rows[0], ([*map(escaped, row)] for row in rows[1:]))
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     """Keep labels and file names from being read as Markdown."""
     return re.sub(r"[\\`*<>\[\]|&]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))

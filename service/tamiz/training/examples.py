@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
@@ -38,6 +38,12 @@ class Examples:
     rows: list[int]
     spellings: Mapping[str | None, str]
     unlabelled: int
+
+    @classmethod
+    def of_authors(cls, timelines: Sequence[Sequence[str]], labels: Sequence[str]) -> "Examples":
+        """Take labelled timelines that are in memory."""
+        table = Table("", {}, hints=[None] * len(timelines))
+        return cls(table, "", "author", [*timelines], [*labels], [*range(len(timelines))], {}, 0)
 
     def __len__(self) -> int:
         return len(self.samples)

@@ -1,7 +1,9 @@
 """Fits a recipe: on splits for its figures, calibration and threshold, then on all the data."""
 
 import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -12,11 +14,11 @@ from tamiz.models.manifest import PICKLE, Manifest
 from tamiz.models.model import Model
 from tamiz.training import figures, recipes, splits
 from tamiz.training.answers import Answers, answer
+from tamiz.training.calibration import fit_platt_for, raw_scores
 from tamiz.training.decisions import Rule
 from tamiz.training.examples import Examples
 from tamiz.training.metrics import Codes, Floats, auc
 from tamiz.training.plans import DEFAULT, SPREADER_RECIPE, TRAITS
-from tamiz.training.rescaling import Scaling, raw_scores, revised
 
 logger = logging.getLogger(__name__)
 
@@ -50,22 +52,27 @@ def train(
 
     A paper's recipe keeps the paper's own decision rule: it is measured, but not calibrated.
     """
-    job = _Job(manifest, examples, group, seed)
+    trainer = Trainer(manifest, examples, group=group, seed=seed)
+    if trainer.wording.max() == 0:
+        raise InputError(
+            f"All the {examples.unit}s have the same words, so there is nothing to learn "
+            "from. If the text is in another field, name it with --text-field."
+        )
     is_own = manifest.recipe in _OWN_RECIPES
     if folds is None:
         folds = FOLDS if is_own and len(examples) < _PLENTY else 1
-    trials = job.try_out(folds)
+    trials = trainer.try_out(folds)
     logger.info(f"Fitting on all {len(examples):,} {examples.unit}s")
-    model = job.fit(np.ones(len(examples), bool))
+    model = trainer.fit()
     if not trials:
         if folds:
             logger.warning(
                 "No split leaves enough of every label to train on: there are too few different "
                 "texts or groups. The model has no held-out figures, and is not calibrated."
             )
-        return revised(model, data=[source(examples)])
+        return model.revised(data=[source(examples)])
     calibrated = is_own or manifest.recipe.startswith("ensemble")
-    return job.conclude(model, trials, calibrated)
+    return trainer.conclude(model, trials, calibrated)
 
 
 def source(examples: Examples) -> dict[str, Any]:
@@ -80,15 +87,29 @@ def calibration_record(data: str, truth: Codes, labels: list[str], binary: bool)
     return {"data": data, "rows": len(truth), "base_rate": base_rate}
 
 
-class _Job:
+class Trainer:
+    """Fits the recipe that a manifest names, for a user's model and a shipped one alike.
+
+    ``params`` go to the recipe's last step, and so do the examples' ``weights``.
+    """
+
     def __init__(
-        self, manifest: Manifest, examples: Examples, group: str | None, seed: int
+        self,
+        manifest: Manifest,
+        examples: Examples,
+        *,
+        params: Mapping[str, Any] | None = None,
+        weights: Sequence[float] | None = None,
+        group: str | None = None,
+        seed: int = 0,
     ) -> None:
-        self.manifest, self.examples, self.seed = manifest, examples, seed
+        self.manifest, self.examples, self.weights = manifest, examples, weights
+        self.group, self.seed = group, seed
         unit = cast(recipes.Unit, manifest.unit)
         self.recipe = recipes.build(
             manifest.recipe, unit=unit, language=manifest.language, seed=seed
         )
+        self.recipe[-1].set_params(**params or {})
         places = {label: place for place, label in enumerate(manifest.labels)}
         self.truth = np.array([places.get(label, -1) for label in examples.labels])
         if (self.truth < 0).any():
@@ -96,21 +117,29 @@ class _Job:
                 f"The {manifest.recipe} recipe knows only the labels {', '.join(places)}. "
                 "For others, use --recipe default."
             )
-        self.wording = splits.wordings(examples)
-        if self.wording.max() == 0:
-            raise InputError(
-                f"All the {examples.unit}s have the same words, so there is nothing to learn "
-                "from. If the text is in another field, name it with --text-field."
-            )
-        groups = examples.groups(group)
-        self.groups = self.wording if groups is None else groups
 
-    def fit(self, chosen: splits.Mask) -> Model:
-        manifest, part = self.manifest, self.examples.select(chosen)
-        pipeline = clone(self.recipe)
+    @cached_property
+    def wording(self) -> Codes:
+        return splits.wordings(self.examples)
+
+    @cached_property
+    def groups(self) -> Codes:
+        groups = self.examples.groups(self.group)
+        return self.wording if groups is None else groups
+
+    def fit(self, chosen: splits.Mask | None = None) -> Model:
+        """Fit to all the examples or the chosen ones. ``revised`` gives the model a version."""
+        chosen = np.ones(len(self.examples), bool) if chosen is None else chosen
+        manifest, part, pipeline = self.manifest, self.examples.select(chosen), clone(self.recipe)
+        # Classes come out sorted, and a flag's labels need not be.
+        targets = self.truth[chosen] if manifest.binary else part.labels
+        extra = {}
+        if self.weights is not None:
+            extra[f"{pipeline.steps[-1][0]}__sample_weight"] = np.asarray(self.weights)[chosen]
         try:
-            # Classes come out sorted, and a flag's labels need not be.
-            pipeline.fit(part.samples, self.truth[chosen] if manifest.binary else part.labels)
+            pipeline.fit(part.samples, targets, **extra)
+        except InputError:
+            raise
         except ValueError as error:
             raise InputError(
                 f"The {manifest.recipe} recipe can't learn from these data: {error}"
@@ -150,8 +179,8 @@ class _Job:
         if calibrate := calibrate and self._can_calibrate(rows, scores):
             # Our author classifiers have calibrated themselves, for short timelines too.
             if manifest.unit == "tweet" or model.manifest.loader == PICKLE:
-                scaling = Scaling.fit(model, truth, scores)
-                model, *models = map(scaling.apply, [model, *models])
+                scaling = fit_platt_for(model, truth, scores)
+                model, *models = map(scaling.apply_to, [model, *models])
             data = f"{self.examples.table.name}, held out"
             changes["calibration"] = calibration_record(
                 data, truth, manifest.labels, manifest.binary
@@ -167,7 +196,7 @@ class _Job:
             changes["threshold"], answers = rule.decide(truth, answers, own, groups, self.seed)
             changes["calibration"]["threshold"] = str(rule)
         found = figures.for_manifest(truth, answers, manifest.labels, groups, self.seed)
-        return revised(model, data=[source(self.examples)], figures=found, **changes)
+        return model.revised(data=[source(self.examples)], figures=found, **changes)
 
     def _can_calibrate(self, rows: Codes, scores: Floats) -> bool:
         truth = self.truth[rows]

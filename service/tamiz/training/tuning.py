@@ -12,13 +12,13 @@ from tamiz.models.model import Model
 from tamiz.settings import ACCURATE, FAST
 from tamiz.training import figures, splits
 from tamiz.training.answers import answer
+from tamiz.training.calibration import Platt, fit_platt_for, raw_scores
 from tamiz.training.candidates import Candidate, read_truth, warn_if_seen
 from tamiz.training.decisions import Rule
 from tamiz.training.examples import Examples
 from tamiz.training.fitting import calibration_record, source
 from tamiz.training.metrics import Codes, auc
 from tamiz.training.plans import MIN_EACH_LABEL
-from tamiz.training.rescaling import Scaling, raw_scores, revised
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def calibrate(
     record = dict(manifest.calibration or {})
     if (np.bincount(truth) >= MIN_EACH_LABEL).sum() >= 2:
         scalings.append(_fit_scaling(model, examples, truth))
-        model = scalings[0].apply(model)
+        model = scalings[0].apply_to(model)
         record = calibration_record(examples.table.name, truth, labels, manifest.binary)
     elif false_alarms is None:
         raise InputError(
@@ -84,17 +84,17 @@ def calibrate(
         changes["threshold"], answers = rule.decide(truth, answers, own, groups, seed)
         record = record and record | {"threshold": str(rule)}
     found = figures.for_manifest(truth, answers, labels, groups, seed)
-    model = revised(model, calibration=record or None, figures=found, **changes)
+    model = model.revised(calibration=record or None, figures=found, **changes)
     if is_whole:
         return model
     return whole.with_fast_form(model, *scalings).with_manifest(data=model.manifest.data)
 
 
-def _fit_scaling(model: Model, examples: Examples, truth: Codes) -> Scaling:
+def _fit_scaling(model: Model, examples: Examples, truth: Codes) -> Platt:
     scores = raw_scores(model, examples.samples)
     if model.manifest.binary and auc(truth, scores[:, -1]) < 0.5:
         raise InputError(
             "The model scores the negative examples above the positive ones, and no calibration "
             "mends that. If the labels are the other way round, say so with --positive."
         )
-    return Scaling.fit(model, truth, scores)
+    return fit_platt_for(model, truth, scores)

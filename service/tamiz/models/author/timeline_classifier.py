@@ -1,12 +1,12 @@
 """The general author classifier."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import optimize, sparse, special
+from scipy import sparse, special
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
@@ -14,6 +14,8 @@ from tamiz.errors import InputError
 from tamiz.models.author.base import TimelineChunk
 from tamiz.models.author.classifier import AuthorClassifier
 from tamiz.models.author.timeline import Projection, TimelinePredictor, term_keys
+from tamiz.models.likelihood import fit_softmax
+from tamiz.models.predictor import Floats
 
 # A rarer term could give away who used it.
 MIN_AUTHORS = 5
@@ -23,7 +25,6 @@ CUTS = (5, 15, 50)
 _PAIR_SALIENCE = 0.7
 _SMOOTHING = 0.2
 
-Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
 
@@ -168,7 +169,7 @@ class TimelineClassifier(AuthorClassifier[TimelinePredictor]):
 
         start = np.array([1.0, 0.5, *model.bias])
         limits = [(-5.0, 5.0), (0.0, 2.0)] + [(-np.inf, np.inf)] * len(model.bias)
-        values = fit_softmax(log_odds, truth, start, limits, pull=0.5)
+        values = fit_softmax(log_odds, np.eye(len(model.bias))[truth], start, limits, pull=0.5)
         whole = np.array([trial.tweet_count == len(X[trial.author].texts) for trial in trials])
         right = (nearness * sizes**0.5).max(axis=1)[whole & (nearness.argmax(axis=1) == truth)]
         return replace(
@@ -191,24 +192,6 @@ def check_authors(X: Sequence[TimelineChunk], y: ArrayLike) -> NDArray[Any]:
     if labels.shape != (len(X),):
         raise InputError(f"Expected one label for each of the {len(X)} authors.")
     return labels
-
-
-def fit_softmax(
-    log_odds: Callable[[Floats], Floats],
-    truth: Codes,
-    start: Floats,
-    limits: Sequence[tuple[float, float]],
-    pull: float | Floats,
-) -> Floats:
-    """Return the likeliest arguments of ``log_odds``, each pulled toward its start."""
-    rows = np.arange(len(truth))
-
-    def loss(values: Floats) -> float:
-        fit = special.log_softmax(log_odds(values), axis=1)[rows, truth].sum()
-        return float((np.sum(pull * (values - start) ** 2) - fit) / len(truth))
-
-    best = optimize.minimize(loss, start, method="L-BFGS-B", bounds=limits)
-    return np.asarray(best.x)
 
 
 def _salience(used: sparse.csr_matrix, codes: Codes) -> Floats:

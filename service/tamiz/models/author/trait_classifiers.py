@@ -14,13 +14,13 @@ from tamiz.models.author.knowledge import load_knowledge
 from tamiz.models.author.timeline import TimelinePredictor
 from tamiz.models.author.timeline_classifier import (
     Codes,
-    Floats,
     HeldOut,
     TimelineClassifier,
     check_authors,
-    fit_softmax,
 )
 from tamiz.models.author.traits import TraitPredictor
+from tamiz.models.likelihood import fit_softmax
+from tamiz.models.predictor import Floats
 
 # Data may turn a tally down, but not off: few timelines say "I live in", and those that do are
 # right. It takes some dozens of authors to move a gain from its built-in value.
@@ -118,7 +118,7 @@ def _blend(
 
     values = fit_softmax(
         log_odds,
-        codes[[trial.author for trial in trials]],
+        np.eye(len(model.bias))[codes[[trial.author for trial in trials]]],
         np.concatenate([model.gains, model.bias]),
         [_GAIN_LIMITS] * (count - 1) + [(0.0, 4.0)] + [(-np.inf, np.inf)] * len(model.bias),
         np.array([_GAIN_PULL] * (count - 1) + [_BIAS_PULL] * (1 + len(model.bias))),

@@ -7,29 +7,10 @@ from pathlib import Path
 import click
 
 from tamiz.models import bundle
-from tamiz.training.shipped import Built
+from tamiz.training import cards
 
 # Later models read the scores of earlier ones.
 CONFIGURATIONS = ("language", "tweets", "spreader", "country", "region", "occupation")
-
-
-def write(built: Built) -> Path:
-    manifest = built.model.manifest
-    folder = bundle.SHIPPED / manifest.key
-    bundle.save(built.model, folder, with_inputs=False)
-    data = "".join(
-        f"| {entry['name']} | {entry.get('rows', '')} | {entry['credit']} | {entry['terms']} |\n"
-        for entry in manifest.data
-    )
-    card = (
-        f"# {manifest.name} ({manifest.language})\n\nVersion `{manifest.version}`.\n\n"
-        f"{built.card.strip()}\n\n## Data\n\n"
-        "Commercial users must check these terms, or train on their own data.\n\n"
-        f"| Data | Rows | Credit | Terms |\n|---|---:|---|---|\n{data}"
-    )
-    for name, text in {"README.md": card, **built.files}.items():
-        (folder / name).write_text(text, "utf-8")
-    return folder
 
 
 @click.command()
@@ -42,7 +23,10 @@ def main(names: tuple[str, ...], corpora: Path) -> None:
             click.echo(f"Building {name}...", err=True)
             config = tomllib.loads((bundle.SHIPPED / f"{name}.toml").read_text("utf-8"))
             for built in import_module(f"{__package__}.{name}").build(config, corpora):
-                click.echo(f"Wrote {write(built)}", err=True)
+                folder = bundle.SHIPPED / built.model.manifest.key
+                cards.publish(built.model, folder, built.card, built.files, with_inputs=False)
+                click.echo(f"Wrote {folder}", err=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,4 @@
-"""What building and measuring the country, region and occupation models have in common."""
+"""What building and measuring the author models have in common."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,23 +6,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 
-from tamiz.estimators import AuthorClassifier, Normaliser
-from tamiz.models.author.base import Verdict
+from tamiz.models import bundle
+from tamiz.models.author.knowledge import load_knowledge
+from tamiz.models.author.traits import TraitPredictor
+from tamiz.models.manifest import Manifest
+from tamiz.models.model import Model
+from tamiz.settings import FAST
+from tamiz.training.answers import Answers, answer
+from tamiz.training.examples import Examples
+from tamiz.training.fitting import Trainer
 from tamiz.training.metrics import rate
 from tamiz.training.shipped.corpora import credit, read_rows
 from tamiz.training.shipped.markdown import table
 
 Timelines = Sequence[Sequence[str]]
-
-NOT_FOR = """\
-## What it is not for
-
-A profile is an estimate from public words, and anyone can write anything. Don't use it to decide
-on jobs, credit, housing, insurance or the like, to find a person, or to sanction anyone without
-review. It is meant for describing groups of authors, and as a lead for a person who then reads
-the evidence."""
 
 
 @dataclass
@@ -48,24 +46,37 @@ def read_authors(corpora: Path, name: str, target: str) -> tuple[list[list[str]]
     return [row["tweets"] for row in rows], [row[target] for row in rows]
 
 
-def fit(classifier: AuthorClassifier[Any], timelines: Timelines, labels: Sequence[str]) -> Pipeline:
-    return Pipeline([("normalise", Normaliser()), ("classify", classifier)]).fit(timelines, labels)
+def trainer(
+    trait: str, timelines: Timelines, labels: Sequence[str], config: dict[str, Any]
+) -> Trainer:
+    manifest = Manifest(trait, "es", "author", trait, list(load_knowledge(trait).labels))
+    return Trainer(manifest, Examples.of_authors(timelines, labels), params=config["classifier"])
 
 
-def credit_knowledge(pipeline: Pipeline) -> dict[str, Any]:
+def card(name: str, **values: Any) -> str:
+    """Fill in a template of models/cards."""
+    return (bundle.SHIPPED / "cards" / f"{name}.md").read_text("utf-8").format(**values)
+
+
+def credit_knowledge(model: Model) -> dict[str, Any]:
     """Return the manifest's entry for the word lists, which counts their phrases."""
-    return credit("knowledge", len(pipeline[-1].predictor_.clues.phrases.roles) - 1)
+    return credit("knowledge", len(model.predictor_as(TraitPredictor).clues.phrases.roles) - 1)
 
 
-def judge(pipeline: Pipeline, timelines: Timelines) -> list[Verdict]:
-    verdicts: list[Verdict] = pipeline[-1].verdicts(pipeline[0].transform(timelines))
-    return verdicts
+def served(model: Model, timelines: Timelines, *others: Model) -> Answers:
+    """Answer as the service would.
+
+    The shipped models may be half rebuilt, so it loads only those that every profile needs.
+    """
+    keys = ("language-any", "aggressive-es", "aggressive-en")
+    base = model.inputs or [bundle.load(bundle.SHIPPED / key).in_mode(FAST) for key in keys]
+    examples = Examples.of_authors(timelines, [""] * len(timelines))
+    return answer([model], examples, base=[*base, *others])
 
 
-def answers(pipeline: Pipeline, verdicts: Iterable[Verdict]) -> Any:
+def given(model: Model, timelines: Timelines, *others: Model) -> Any:
     """Return an array of the labels that the service gives: "" where it abstains."""
-    labels = pipeline.classes_
-    return np.array(["" if v.reason else labels[v.probabilities.argmax()] for v in verdicts])
+    return np.append(model.manifest.labels, "")[served(model, timelines, *others).predicted]
 
 
 def spread(counts: Mapping[str, int]) -> str:

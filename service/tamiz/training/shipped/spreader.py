@@ -1,6 +1,5 @@
 """The hate-spreader models, from PAN 2021's authors and, in Spanish, ordinary ones."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,56 +7,18 @@ from typing import Any
 import joblib
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
 from sklearn.model_selection import RepeatedStratifiedKFold
-from sklearn.pipeline import Pipeline
 
-from tamiz.estimators import Normaliser, SpreaderClassifier, TweetScores
-from tamiz.models.author.base import TimelineChunk, Verdict
+from tamiz.models.author.spreader import SpreaderPredictor
 from tamiz.models.manifest import Manifest
-from tamiz.models.model import Model
+from tamiz.training.answers import Answers
 from tamiz.training.calibration import false_alarm_threshold
+from tamiz.training.examples import Examples
+from tamiz.training.fitting import Trainer
 from tamiz.training.metrics import Figure, rate
-from tamiz.training.shipped import Built
+from tamiz.training.shipped import Built, profiles
 from tamiz.training.shipped.corpora import credit, read_pan21, read_rows
 from tamiz.training.shipped.markdown import table
-from tamiz.training.shipped.profiles import NOT_FOR
-
-CARD = """\
-Tells whether an author spreads hate speech, in the sense of PAN 2021. It flags at **{threshold}**.
-
-It reads how much of the timeline the tweet models find hateful or aggressive, and how often the
-author uses each class of word in the lexicon and some {terms:,} such words. It reads no names,
-party names, flags or identity terms. A flag needs {min_abusive} different abusive tweets or more,
-and returns the strongest. With fewer, a high score abstains as `weak_evidence`. Under {min_tweets}
-tweets it abstains as `too_few_tweets`, and so it does under 100 if it can't flag but a tenth of
-them are abusive.
-
-## Figures
-
-For the served verdict, with 95% intervals. An abstention is a wrong answer, but no false alarm.
-The test is **PAN 2021's official one**, rebuilt from a participant's files; chance is 50%.
-Published: {published}. The tweet models learned from other corpora, so this is unlike a paper's.
-
-Repeated cross-validation on the 200 training authors, which chose the settings, gives an accuracy
-of {cross_validated:.3f}. The tests were read five times. Only the tweet models and the handling of
-short timelines changed between the readings.
-
-{by_length}
-
-{ordinary}
-
-## Limits
-
-- PAN's spreaders were found by keyword, and many tweet about one country's politics. An author
-  who is harsh about politicians, and nothing more, can be flagged.
-- Many of PAN's spreaders have only a few abusive tweets in 200. We miss those on purpose: the
-  models that find them do so by party names and flags, and flag most politicians too.
-- A few dozen tweets show only blatant spreaders: no flag there is weak evidence of anything.
-- Scores are not calibrated to any real share of spreaders.
-
-{not_for}
-"""
 
 ORDINARY = """\
 Authors who were not collected for abuse (nor checked for it) that are flagged, by how many of
@@ -76,69 +37,57 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
 
 def _build(language: str, own: dict[str, Any], config: dict[str, Any], corpora: Path) -> Built:
     timelines, labels = read_pan21(corpora, "train", language)
-    pan_count, weights, data = len(labels), [1.0] * len(labels), [credit("authors/pan21", 200)]
+    pan_count, weights, data = (
+        len(labels),
+        [1.0] * len(labels),
+        [credit("authors/pan21", len(labels))],
+    )
     for name, weight in own.get("ordinary", {}).items():
         rows = read_rows(corpora, f"{name}.train")
         timelines += [row["tweets"] for row in rows]
         labels, weights = labels + [0] * len(rows), weights + [weight] * len(rows)
         data.append(credit(name, len(rows)))
-    classifier = SpreaderClassifier(**own["classifier"])
-    pipeline = Pipeline(
-        [("normalise", Normaliser()), ("score", TweetScores()), ("classify", classifier)]
-    )
-    authors = pipeline[:-1].fit_transform(timelines)
-    truth = np.array(labels)
-    repeats = cross_validate(classifier, authors, truth, np.array(weights), config["repeats"])
+    manifest = Manifest("hate_spreader", language, "author", "hate-spreader", ["0", "1"], 0.5)
+    examples = Examples.of_authors(timelines, [str(label) for label in labels])
+    trainer = Trainer(manifest, examples, params=own["classifier"], weights=weights)
+    trials = []
+    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=config["repeats"], random_state=0)
+    for _, unseen in folds.split(labels, labels):
+        trials.append((trainer.fit(~np.isin(np.arange(len(labels)), unseen)), unseen))
+
+    def held_out(threshold: float, rows: range) -> tuple[Answers, NDArray[np.int64]]:
+        """Return those rows' answers from the fits that had not seen them, and their labels."""
+        parts = [(each, np.intersect1d(unseen, rows)) for each, unseen in trials]
+        answers = [
+            profiles.served(each.with_manifest(threshold=threshold), [timelines[i] for i in part])
+            for each, part in parts
+        ]
+        return Answers.join(answers), trainer.truth[np.concatenate([part for _, part in parts])]
+
     threshold = 0.5
     if "false_alarms" in own:
-        scores = [v.probabilities[1] * v.can_flag for each in repeats for v in each[pan_count:]]
-        threshold = round(false_alarm_threshold(scores, own["false_alarms"]), 2)
-    accuracy = np.mean([answers(each, threshold) == truth for each in repeats], axis=0)[:pan_count]
-    classifier.fit(authors, truth, weights)
+        # At a threshold of 0, the only authors without a score are those who can't be flagged.
+        ordinary, _ = held_out(0.0, range(pan_count, len(labels)))
+        lowest = false_alarm_threshold(ordinary.positive_scores, own["false_alarms"])
+        threshold = max(round(lowest, 2), 0.01)
+    answers, truth = held_out(threshold, range(pan_count))
+    model = trainer.fit().with_manifest(threshold=threshold)
 
-    def judge(timelines: Sequence[Sequence[str]]) -> NDArray[np.int64]:
-        return answers(classifier.verdicts(pipeline[:-1].transform(timelines)), threshold)
+    def judge(timelines: profiles.Timelines) -> NDArray[np.int64]:
+        return profiles.served(model, timelines).predicted
 
     figures: dict[str, Any] = {}
-    card = CARD.format(
+    card = profiles.card(
+        "spreader",
         threshold=threshold,
-        terms=len(classifier.predictor_.terms),
+        terms=len(model.predictor_as(SpreaderPredictor).terms),
         published=own["published"],
-        cross_validated=accuracy.mean(),
+        cross_validated=np.mean(answers.predicted == truth),
         by_length=_on_pan(judge, *read_pan21(corpora, "test", language), figures),
         ordinary=_on_ordinary(judge, own.get("tests", {}), corpora, figures),
-        not_for=NOT_FOR,
-        **classifier.get_params(),
+        **model.manifest.steps[-1]["params"],
     )
-    manifest = Manifest(
-        "hate_spreader", language, "author", "hate-spreader", ["0", "1"], threshold,
-        data=data, figures=figures,
-    )  # fmt: skip
-    return Built(Model.from_pipeline(pipeline, manifest), card)
-
-
-def cross_validate(
-    classifier: SpreaderClassifier,
-    authors: Sequence[TimelineChunk],
-    truth: NDArray[np.int64],
-    weights: NDArray[np.float64],
-    repeats: int,
-) -> list[list[Verdict]]:
-    """Return, for each repeat, every author's verdict from a fit that had not seen them."""
-    verdicts: list[dict[int, Verdict]] = [{} for _ in range(repeats)]
-    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=0)
-    for fold, (seen, unseen) in enumerate(folds.split(truth, truth)):
-        fitted = clone(classifier).fit([authors[i] for i in seen], truth[seen], weights[seen])
-        verdicts[fold // 5] |= zip(
-            unseen, fitted.verdicts([authors[i] for i in unseen]), strict=True
-        )
-    return [[each[i] for i in range(len(truth))] for each in verdicts]
-
-
-def answers(verdicts: Sequence[Verdict], threshold: float) -> NDArray[np.int64]:
-    """Return 1 for a flag, 0 for none and -1 for an abstention."""
-    flags = [verdict.flag(threshold)[0] for verdict in verdicts]
-    return np.array([-1 if flag is None else flag for flag in flags], np.int64)
+    return Built(model.revised(data=data, figures=figures), card)
 
 
 def _share(hits: NDArray[np.bool_]) -> Figure:

@@ -1,0 +1,78 @@
+"""``make models`` for the author models, on a tiny corpus of the tutorial's tweets."""
+
+import gzip
+import json
+import random
+import shutil
+
+import pytest
+from click.testing import CliRunner
+
+from tamiz import Scorer, bundle
+from tamiz.training.shipped.__main__ import main
+
+HOMES = {"MX": "Vivo en Monterrey, qué chido", "AR": "Vivo en Buenos Aires, che, qué quilombo"}
+INSULTS = ["Eres un idiota", "Cállate, imbécil de mierda", "Pinche estúpido", "Eres una basura"]
+ENGLISH = ["You are an idiot", "Shut up, you moron", "Stupid bitch", "You are trash, loser"]
+KIND = ["Thanks for the lovely park", "What a nice day it is", "I love this song so much"]
+
+
+@pytest.fixture
+def corpora(tmp_path, rows):
+    """Has each file that the builds read."""
+    draw, texts, root = random.Random(0), [row["texto"] for row in rows], tmp_path / "corpora"
+
+    def write(name, records):
+        (root / "authors" / name).parent.mkdir(parents=True, exist_ok=True)
+        with gzip.open(root / f"authors/{name}.jsonl.gz", "wt", encoding="utf-8") as file:
+            file.writelines(f"{json.dumps(record)}\n" for record in records)
+
+    def authors(count, countries=("MX",), **labels):
+        return [
+            {"tweets": [HOMES[c], "Soy enfermera", *draw.sample(texts, 14)], "country": c} | labels
+            for c in countries * count
+        ]
+
+    for split in ("train", "test"):
+        write(f"country/pan17.{split}", authors(15, ("MX", "AR")))
+        for name in ("figures", "crowd", "politices", "topics"):
+            write(f"occupation/{name}.{split}", authors(5, occupation="health"))
+        for name in ("governors", "crowd", "figures"):
+            write(f"region/{name}.{split}", authors(3, region="northeast"))
+        for language, rude, calm in (("es", INSULTS, texts), ("en", ENGLISH, KIND)):
+            folder = root / "authors/pan21" / split / language
+            folder.mkdir(parents=True)
+            (folder / "truth.txt").write_text("".join(f"a{n}:::{n % 2}\n" for n in range(20)))
+            for n in range(20):
+                tweets = draw.choices(calm, k=12) + rude * (n % 2)
+                body = "".join(f"<document><![CDATA[{text}]]></document>" for text in tweets)
+                xml = f'<author lang="{language}"><documents>{body}</documents></author>'
+                (folder / f"a{n}.xml").write_text(xml, "utf-8")
+    places = [("Nuevo León", "northeast"), ("Jalisco", "west")] * 200
+    write(
+        "region/stream_tweets.train",
+        [{"text": draw.choice(texts), "state": s, "region": r} for s, r in places],
+    )
+    return root
+
+
+def test_the_author_models_are_built_with_their_cards_and_served(corpora, tmp_path, monkeypatch):
+    keys = ["hate_spreader-es", "hate_spreader-en", "country-es", "region-es", "occupation-es"]
+    shipped = shutil.copytree(bundle.SHIPPED, tmp_path / "m", ignore=shutil.ignore_patterns(*keys))
+    monkeypatch.setattr("tamiz.models.bundle.SHIPPED", shipped)
+    names = ["spreader", "country", "region", "occupation"]
+    CliRunner().invoke(main, [*names, "--corpora", str(corpora)], catch_exceptions=False)
+
+    for key in keys:
+        manifest, card = bundle.load(shipped / key).manifest, (shipped / key / "README.md")
+        for part in (manifest.version, "## Limits", "## What it is not for", "Commercial users"):
+            assert part in card.read_text("utf-8")
+    country, spreader = (bundle.load(shipped / key).manifest for key in (keys[2], keys[1]))
+    assert country.figures["accuracy, 100 tweets"]["value"] == 1
+    assert country.data[0]["rows"] == 30
+    assert spreader.figures["PAN 2021 accuracy, 200 tweets"]["value"] >= 0.9
+
+    profile = Scorer.load().profile_author([HOMES["MX"], "Soy enfermera", *INSULTS * 4])
+    assert profile["hate_spreader"]["flagged"]
+    assert profile["location"]["region"]["label"] == "northeast"
+    assert profile["occupation"]["label"] == "health"
