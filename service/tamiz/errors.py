@@ -17,6 +17,10 @@ class InputError(TamizError):
     """A text, an argument or a data file can't be used."""
 
 
+class EstimatorError(InputError, ValueError):
+    """An estimator can't use some data. scikit-learn expects a ``ValueError`` for that."""
+
+
 class MissingExtraError(TamizError):
     """A feature needs packages that are not installed."""
 

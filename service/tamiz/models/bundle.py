@@ -35,9 +35,10 @@ MANIFEST, INPUTS = "manifest.json", "inputs"
 def save(model: Model, folder: str | Path, *, with_inputs: bool = True) -> None:
     """Write a model, whole or not at all, to a folder that is new, empty or holds a model.
 
-    Without its inputs, a model loads only while they stand beside it.
+    Without its inputs, a model loads only while they stand beside it. If its pipeline has been
+    fitted again, it is written as ``model.refreshed()``.
     """
-    folder = Path(folder)
+    model, folder = model.refreshed(), Path(folder)
     check_destination(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".saving-") as scratch:

@@ -36,4 +36,9 @@ def upgrade(manifest: dict[str, Any]) -> dict[str, Any]:
     if loader == PICKLE:
         for old, new in _MOVED.items():
             sys.modules[f"tamiz.{old}"] = import_module(f"tamiz.{new}")
-    return manifest | {"format": 2, "loader": loader}
+    steps = manifest["steps"]
+    if [step["class"] for step in steps] == ["Normaliser", "PassageClassifier"]:
+        # Its ``epochs`` was only a least number, which a small data set raised.
+        last = steps[1] | {"params": steps[1]["params"] | {"epochs": None}}
+        steps = [steps[0], {"name": "features", "class": "HashedNgrams", "params": {}}, last]
+    return manifest | {"format": 2, "loader": loader, "steps": steps}

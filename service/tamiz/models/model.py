@@ -87,6 +87,31 @@ class Model:
         state = self.pipeline if is_pickle else to_arrays(self.predictor, files)
         return str(joblib.hash([state, self.manifest.threshold, *files.values()]))[:12]
 
+    def refreshed(self) -> "Model":
+        """Return the model that ``pipeline`` now is, if someone has fitted or changed it.
+
+        It gets a new version, and loses the calibration and figures of the old weights.
+        """
+        if "pipeline" not in vars(self):
+            return self
+        if not hasattr(self.pipeline, "classes_") and self.manifest.unit != "encoder":
+            raise ModelError(f"The pipeline of {self.manifest.key} is not fitted.")
+        if isinstance(self.predictor, PickledPredictor):
+            changed = self.predictor.is_refitted
+        else:
+            now = Model.from_pipeline(self.pipeline, self.manifest)
+            changed = now.predictor is not self.predictor and now._digest() != self._digest()
+        if not changed:
+            return self
+        old, labels = self.manifest, [str(label) for label in self.pipeline.classes_]
+        is_flag = old.binary and len(labels) == 2
+        # A flag's classes are the places of its labels, unless the new fit was given others.
+        labels = old.labels if is_flag and labels == ["0", "1"] else labels
+        manifest = Manifest(
+            old.name, old.language, old.unit, old.recipe, labels, 0.5 if is_flag else None
+        )
+        return Model.from_pipeline(self.pipeline, manifest)
+
     def with_manifest(self, **changes: Any) -> "Model":
         return replace(self, manifest=replace(self.manifest, **changes))
 

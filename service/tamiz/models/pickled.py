@@ -1,7 +1,7 @@
 """Any fitted scikit-learn pipeline, as a predictor. It gives probabilities, but no evidence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -20,6 +20,16 @@ class PickledPredictor(TweetPredictor, AuthorPredictor):
     """``pipeline`` takes texts or, for authors, lists of texts."""
 
     pipeline: "Pipeline"
+    _classes: object = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_classes", getattr(self.pipeline, "classes_", None))
+
+    @property
+    def is_refitted(self) -> bool:
+        """Tell whether the pipeline has been fitted since, which gives it new ``classes_``."""
+        classes = self.pipeline.classes_
+        return classes is not self._classes and classes is self.pipeline.classes_
 
     def predict(self, samples: Sequence[Any]) -> Floats:
         return np.asarray(self.pipeline.predict_proba(samples), np.float64)

@@ -9,7 +9,7 @@ from typing import Any
 from tamiz.errors import ModelError
 
 _MODULES = {
-    "transformers": ["Normaliser"],
+    "transformers": ["HashedNgrams", "Normaliser"],
     "tweet.language": ["LanguagePredictor"],
     "tweet.language_classifier": ["LanguageClassifier"],
     "tweet.passages": ["PassagePredictor"],

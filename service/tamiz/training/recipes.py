@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 from tamiz.errors import InputError
 from tamiz.estimators import (
     CountryClassifier,
+    HashedNgrams,
     Normaliser,
     OccupationClassifier,
     PassageClassifier,
@@ -28,7 +29,12 @@ Unit: TypeAlias = Literal["tweet", "author"]
 
 # The steps that follow the normaliser, given the seed. They read every supported language alike.
 _OWN: dict[Unit, dict[str, Callable[[int], dict[str, BaseEstimator]]]] = {
-    "tweet": {"default": lambda seed: {"classify": PassageClassifier(random_state=seed)}},
+    "tweet": {
+        "default": lambda seed: {
+            "features": HashedNgrams(),
+            "classify": PassageClassifier(random_state=seed),
+        }
+    },
     "author": {
         "default": lambda seed: {"classify": TimelineClassifier(seed=seed)},
         "country": lambda seed: {"classify": CountryClassifier(seed=seed)},

@@ -1,14 +1,15 @@
 """What the author classifiers share."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
+from tamiz.errors import EstimatorError
 from tamiz.models.author.base import AuthorPredictor, TimelineChunk, Verdict
-from tamiz.models.classifier import ArrayClassifier
+from tamiz.models.classifier import ArrayClassifier, check_labels
 
 P = TypeVar("P", bound=AuthorPredictor)
 
@@ -26,3 +27,12 @@ class AuthorClassifier(ArrayClassifier[P]):
         """Return an array of shape (authors, classes)."""
         rows = [verdict.probabilities for verdict in self.verdicts(X)]
         return np.reshape(rows, (len(X), len(self.classes_)))
+
+
+def check_authors(X: Sequence[TimelineChunk], y: ArrayLike) -> NDArray[Any]:
+    """Refuse anything but one label for each timeline, and return the labels."""
+    if not all(isinstance(author, TimelineChunk) for author in X):
+        raise EstimatorError(
+            "An author model learns from timelines: give a list of texts for each."
+        )
+    return check_labels(X, y)

@@ -6,27 +6,34 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted
 
-from tamiz.errors import InputError
+from tamiz.errors import EstimatorError
 from tamiz.limits import PLACES
 from tamiz.models import bundle
 from tamiz.models.author.base import TimelineChunk
-from tamiz.models.author.classifier import AuthorClassifier
+from tamiz.models.author.classifier import AuthorClassifier, check_authors
 from tamiz.models.author.spreader import ATTRIBUTES, SpreaderPredictor, terms_of
-from tamiz.models.model import ArrayStep, Model
+from tamiz.models.classifier import TextStep
+from tamiz.models.model import Model
 from tamiz.models.tweet.base import TextChunk
 from tamiz.models.tweet.language import OTHER
 from tamiz.models.tweet.router import Router, read_hints
 from tamiz.settings import FAST
 
 
-class TweetScores(ArrayStep, TransformerMixin, BaseEstimator):
+class TweetScores(TransformerMixin, TextStep):
     """Adds the shipped tweet models' scores to each author, and drops tweets they can't read.
 
     It takes their fast forms, so that an author gets the same verdict in both modes.
+
+    Examples
+    --------
+    >>> [author] = make_pipeline(Normaliser(), TweetScores()).fit_transform([["Eres un idiota"]])
+    >>> (author.scores["aggressive"] > 0.5).tolist()
+    [True]
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -53,9 +60,29 @@ class TweetScores(ArrayStep, TransformerMixin, BaseEstimator):
 
 
 class SpreaderClassifier(AuthorClassifier[SpreaderPredictor]):
-    """Fits a ``SpreaderPredictor``, on the terms that ``min_authors`` authors use.
+    """Logistic regression on an author's rates of abuse and rude words, after ``TweetScores``.
 
-    ``C`` is the inverse strength of regularisation. The predictor explains the other parameters.
+    Parameters
+    ----------
+    C : float, default=1.0
+        The inverse strength of regularisation.
+    min_authors : int, default=5
+        A word counts if this many authors use it.
+    blatant_share : float, default=0.15
+        Whatever their words, an author reaches even odds when this share of tweets is hateful.
+    min_tweets : int, default=10
+        The service abstains on a shorter timeline.
+    min_abusive : int, default=3
+        A flag needs this many different abusive tweets.
+    min_share : float, default=0.015
+        A flag needs this share of the tweets to be abusive.
+
+    Examples
+    --------
+    >>> rude, kind = ["Eres un idiota", "Pinche imbécil"] * 50, ["Qué bonito día"] * 100
+    >>> model = make_pipeline(Normaliser(), TweetScores(), SpreaderClassifier())
+    >>> model.fit([rude, kind] * 5, [1, 0] * 5).predict([rude]).tolist()
+    [1]
     """
 
     def __init__(
@@ -77,15 +104,15 @@ class SpreaderClassifier(AuthorClassifier[SpreaderPredictor]):
     def fit(
         self, X: Sequence[TimelineChunk], y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Self:
-        self.classes_ = np.unique(np.asarray(y))
+        self.classes_ = np.unique(check_authors(X, y))
         if len(self.classes_) != 2:
-            raise InputError("The hate-spreader recipe needs exactly two classes.")
+            raise EstimatorError("The hate-spreader recipe needs exactly two classes.")
         used = [terms_of(author) for author in X]
         terms, authors = np.unique(np.concatenate([*map(np.unique, used)]), return_counts=True)
         _, uses = np.unique(np.concatenate(used), return_counts=True)
         kept = authors >= self.min_authors
         if not kept.any():
-            raise InputError(f"No telling word is used by {self.min_authors} authors or more.")
+            raise EstimatorError(f"No telling word is used by {self.min_authors} authors or more.")
         usual = uses[kept] / sum(len(author.texts) for author in X)
         blank = SpreaderPredictor(
             terms[kept],

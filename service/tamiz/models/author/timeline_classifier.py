@@ -10,9 +10,9 @@ from scipy import sparse, special
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from tamiz.errors import InputError
+from tamiz.errors import EstimatorError
 from tamiz.models.author.base import TimelineChunk
-from tamiz.models.author.classifier import AuthorClassifier
+from tamiz.models.author.classifier import AuthorClassifier, check_authors
 from tamiz.models.author.timeline import Projection, TimelinePredictor, term_keys
 from tamiz.models.likelihood import fit_softmax
 from tamiz.models.predictor import Floats
@@ -40,9 +40,30 @@ class HeldOut:
 class TimelineClassifier(AuthorClassifier[TimelinePredictor]):
     """A linear SVM on which words and word pairs each author uses, for any set of labels.
 
-    Probabilities are calibrated on held-out authors, whole and cut short. The service abstains
-    under ``confidence``. Where authors may belong to none of the labels, ``give_up`` is the share
-    of right answers to lose by also abstaining on those who are near no label.
+    Probabilities are calibrated on held-out authors, whole and cut short.
+
+    Parameters
+    ----------
+    C : float, default=0.7
+        The inverse strength of regularisation.
+    confidence : float, default=0.5
+        The service abstains under this probability.
+    give_up : float, default=0.0
+        Where authors may belong to none of the labels: the share of right answers to lose by
+        also abstaining on those who are near no label.
+    read_retweets : bool, default=True
+        Whether retweets count among an author's words.
+    max_terms : int, default=200_000
+        How many of the commonest words and pairs to keep.
+    seed : int, default=0
+        Seeds the folds and the SVM.
+
+    Examples
+    --------
+    >>> model = make_pipeline(Normaliser(), TimelineClassifier())
+    >>> model = model.fit([["gol del equipo"], ["sopa de ajo"]] * 10, ["sport", "food"] * 10)
+    >>> model.predict([["otro gol"]]).tolist()
+    ['sport']
     """
 
     def __init__(
@@ -64,10 +85,10 @@ class TimelineClassifier(AuthorClassifier[TimelinePredictor]):
     def fit(self, X: Sequence[TimelineChunk], y: ArrayLike) -> Self:
         self.classes_, codes = np.unique(check_authors(X, y), return_inverse=True)
         if len(self.classes_) < 2:
-            raise InputError("Training needs authors of two labels or more.")
+            raise EstimatorError("Training needs authors of two labels or more.")
         predictor, _ = self.learn(X, codes, len(self.classes_))
         if predictor is None:
-            raise InputError(f"Too few authors: no word is used by {MIN_AUTHORS} of them.")
+            raise EstimatorError(f"Too few authors: no word is used by {MIN_AUTHORS} of them.")
         self.predictor_ = predictor
         return self
 
@@ -182,16 +203,6 @@ class TimelineClassifier(AuthorClassifier[TimelinePredictor]):
             if self.give_up and len(right)
             else -np.inf,
         )
-
-
-def check_authors(X: Sequence[TimelineChunk], y: ArrayLike) -> NDArray[Any]:
-    """Refuse anything but one label for each timeline, and return the labels."""
-    labels = np.asarray(y)
-    if not all(isinstance(author, TimelineChunk) for author in X):
-        raise InputError("An author model learns from timelines: give a list of texts for each.")
-    if labels.shape != (len(X),):
-        raise InputError(f"Expected one label for each of the {len(X)} authors.")
-    return labels
 
 
 def _salience(used: sparse.csr_matrix, codes: Codes) -> Floats:

@@ -7,16 +7,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tamiz.errors import InputError
+from tamiz.errors import EstimatorError
 from tamiz.models.author.base import TimelineChunk
-from tamiz.models.author.classifier import AuthorClassifier
+from tamiz.models.author.classifier import AuthorClassifier, check_authors
 from tamiz.models.author.knowledge import load_knowledge
 from tamiz.models.author.timeline import TimelinePredictor
 from tamiz.models.author.timeline_classifier import (
     Codes,
     HeldOut,
     TimelineClassifier,
-    check_authors,
 )
 from tamiz.models.author.traits import TraitPredictor
 from tamiz.models.likelihood import fit_softmax
@@ -28,11 +27,19 @@ _GAIN_LIMITS = (0.1, 4.0)
 _GAIN_PULL, _BIAS_PULL = 10.0, 2.0
 
 
-class _TraitClassifier(AuthorClassifier[TraitPredictor]):
+class TraitClassifier(AuthorClassifier[TraitPredictor]):
     """Adds a ``TimelineClassifier`` to the knowledge, and weighs the two on held-out authors.
 
-    ``fit([], [])`` gives the knowledge alone. ``classes_`` is always the trait's whole set. The
-    service abstains under ``confidence``, which by default is the trait's own.
+    ``fit([], [])`` gives the knowledge alone. ``classes_`` is always the trait's whole set.
+
+    Parameters
+    ----------
+    C : float, default=0.7
+        The inverse strength of the word model's regularisation.
+    confidence : float or None, default=None
+        The service abstains under this probability. ``None`` takes the trait's own.
+    seed : int, default=0
+        Seeds the word model.
     """
 
     trait: ClassVar[str]
@@ -67,7 +74,7 @@ class _TraitClassifier(AuthorClassifier[TraitPredictor]):
         for label in map(str, y):
             place = places.get(label.strip().casefold())
             if place is None:
-                raise InputError(
+                raise EstimatorError(
                     f"{label!r} is no {self.trait}: use {', '.join(labels)}, or the default recipe."
                 )
             classes[place] = label
@@ -75,22 +82,49 @@ class _TraitClassifier(AuthorClassifier[TraitPredictor]):
         return np.array(classes), np.array(codes, np.intp)
 
 
-class RegionClassifier(_TraitClassifier):
-    """Which of Mexico's six regions an author lives in."""
+class RegionClassifier(TraitClassifier):
+    """Which of Mexico's six regions an author lives in.
+
+    ``TraitClassifier`` has the parameters.
+
+    Examples
+    --------
+    >>> model = make_pipeline(Normaliser(), RegionClassifier()).fit([], [])
+    >>> model.predict([["Vivo en Monterrey"]]).tolist()
+    ['northeast']
+    """
 
     trait = "region"
     _confidence = 0.66
 
 
-class OccupationClassifier(_TraitClassifier):
-    """Which of MEX-A3T's eight occupations an author has."""
+class OccupationClassifier(TraitClassifier):
+    """Which of MEX-A3T's eight occupations an author has.
+
+    ``TraitClassifier`` has the parameters.
+
+    Examples
+    --------
+    >>> model = make_pipeline(Normaliser(), OccupationClassifier()).fit([], [])
+    >>> model.predict([["Soy enfermera"]]).tolist()
+    ['health']
+    """
 
     trait = "occupation"
     _confidence = 0.5
 
 
-class CountryClassifier(_TraitClassifier):
-    """Which of seven countries an author is from. Many are from none, so it abstains more."""
+class CountryClassifier(TraitClassifier):
+    """Which of seven countries an author is from. Many are from none, so it abstains more.
+
+    ``TraitClassifier`` has the parameters.
+
+    Examples
+    --------
+    >>> model = make_pipeline(Normaliser(), CountryClassifier()).fit([], [])
+    >>> model.predict([["Vivo en Bogotá"]]).tolist()
+    ['CO']
+    """
 
     trait = "country"
     _confidence = 0.4

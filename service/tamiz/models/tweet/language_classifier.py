@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 from sklearn.utils.validation import check_is_fitted
 
-from tamiz.errors import InputError
-from tamiz.models.classifier import ArrayClassifier
+from tamiz.errors import EstimatorError
+from tamiz.models.classifier import ArrayClassifier, check_labels
 from tamiz.models.tweet.language import NO_HINT, STEP, LanguagePredictor
 from tamiz.text import Tokens
 
@@ -16,9 +16,21 @@ from tamiz.text import Tokens
 class LanguageClassifier(ArrayClassifier[LanguagePredictor]):
     """Naive Bayes over words. Labels are language codes; all but "es" and "en" become "und".
 
-    ``floor`` is the frequency given to a word that a language's texts lack, and ``cap`` the most
-    that one word can weigh, in nats. The likeliest of many third languages beats ours by chance,
-    on names above all, so it starts ``handicap`` nats behind on every word.
+    Parameters
+    ----------
+    floor : float, default=3e-7
+        The frequency given to a word that a language's texts lack.
+    cap : float, default=5.0
+        The most that one word can weigh, in nats.
+    handicap : float, default=1.0
+        The likeliest of many third languages beats ours by chance, on names above all, so it
+        starts this many nats behind on every word.
+
+    Examples
+    --------
+    >>> model = make_pipeline(Normaliser(), LanguageClassifier())
+    >>> model.fit(["el perro come", "the dog eats"], ["es", "en"]).predict(["the dog"]).tolist()
+    ['en']
     """
 
     def __init__(self, floor: float = 3e-7, cap: float = 5.0, handicap: float = 1.0) -> None:
@@ -27,9 +39,11 @@ class LanguageClassifier(ArrayClassifier[LanguagePredictor]):
         self.handicap = handicap
 
     def fit(self, X: Tokens, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        codes, labels = np.unique(np.asarray(y), return_inverse=True)
+        codes, labels = np.unique(check_labels(X, y), return_inverse=True)
         if not {"es", "en"} <= set(codes):
-            raise InputError("A language model needs texts labelled 'es' and texts labelled 'en'.")
+            raise EstimatorError(
+                "A language model needs texts labelled 'es' and texts labelled 'en'."
+            )
         lengths = np.diff(X.bounds)
         weights = np.ones(len(X)) if sample_weight is None else np.asarray(sample_weight, float)
         keys, rows = np.unique(X.words["key"], return_inverse=True)

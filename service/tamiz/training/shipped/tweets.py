@@ -7,7 +7,7 @@ import joblib
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from tamiz.estimators import Normaliser, PassageClassifier
+from tamiz.estimators import HashedNgrams, Normaliser, PassageClassifier
 from tamiz.models import bundle
 from tamiz.models.manifest import Manifest
 from tamiz.models.model import Model
@@ -82,6 +82,7 @@ def _model(
 ) -> Model:
     fitted = PassageClassifier(**classifier.get_params())
     fitted.predictor_, fitted.classes_ = predictor.rescaled(*tuning.platt), np.array([0, 1])
+    features = Pipeline([("normalise", Normaliser()), ("features", HashedNgrams())])
     calibration = {
         "method": "Platt scaling",
         "data": f"held-out texts of {', '.join(tuning.sources)}",
@@ -89,7 +90,7 @@ def _model(
         "base_rate": round(float(tuning.held_out.truth.mean()), 4),
     }
     return Model.from_pipeline(
-        Pipeline([("normalise", Normaliser().fit([])), ("classify", fitted)]),
+        Pipeline([*features.fit([]).steps, ("classify", fitted)]),
         Manifest(
             name, language, "tweet", "default", ["0", "1"], tuning.threshold, calibration, data.data
         ),
