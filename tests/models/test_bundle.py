@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -93,3 +94,54 @@ def test_saving_spares_a_folder_of_other_things(tmp_path):
 def test_a_folder_without_models(tmp_path, name, message):
     with pytest.raises(ModelError, match=message):
         bundle.load_all(tmp_path / name)
+
+
+def listing(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*"))
+
+
+@pytest.fixture
+def old_and_new():
+    """A model with inputs, and one without."""
+    fixtures = Path(__file__).parents[1] / "fixtures" / "format2"
+    return bundle.load(fixtures / "hate_spreader-es"), bundle.load(fixtures / "grunon-es")
+
+
+def test_saving_over_a_model_removes_its_files_and_no_others(old_and_new, tmp_path):
+    old, new = old_and_new
+    bundle.save(old, tmp_path)
+    mine = ["data.csv", "inputs/data.csv", "inputs/hateful-es/data.csv"]
+    for name in mine:
+        (tmp_path / name).write_text("mine")
+    bundle.save(old, tmp_path)
+    assert bundle.load(tmp_path).manifest.inputs == old.manifest.inputs
+    bundle.save(new, tmp_path)
+    own = ["lexicon.joblib", "manifest.json", "model.joblib"]
+    assert listing(tmp_path) == sorted([*mine, *own, "inputs", "inputs/hateful-es"])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_save_that_stops_at_any_step_leaves_one_whole_model(
+    old_and_new, tmp_path, monkeypatch, order
+):
+    old, new = old_and_new[::order]
+    folder, moments = tmp_path / "m", []
+    bundle.save(old, folder)
+
+    def watched(step):
+        def run(*arguments, **options):
+            moments.append(tmp_path / str(len(moments)))
+            shutil.copytree(folder, moments[-1], ignore=shutil.ignore_patterns(".saving-*"))
+            return step(*arguments, **options)
+
+        return run
+
+    with monkeypatch.context() as patch:
+        for name in ("rename", "replace", "unlink", "rmdir"):
+            patch.setattr(Path, name, watched(getattr(Path, name)))
+        bundle.save(new, folder)
+    found = [model.manifest.version for each in moments for model in bundle.load_all(each)]
+    assert found == [old.manifest.version] + [new.manifest.version] * (len(moments) - 1)
+    for stopped in moments[1::5]:
+        bundle.save(new, stopped)
+        assert listing(stopped) == listing(folder)

@@ -26,7 +26,7 @@ def test_a_document_has_a_tweet_to_a_line():
 
 
 def test_one_string_is_not_taken_for_a_list_of_letters():
-    with pytest.raises(ValueError, match="one string"):
+    with pytest.raises(ValueError, match="one text"):
         Documents().fit_transform("hola")
 
 

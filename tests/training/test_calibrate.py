@@ -1,4 +1,5 @@
 import random
+import re
 
 import numpy as np
 import pytest
@@ -165,3 +166,12 @@ def test_what_can_not_be_done_is_refused(run, city, trained, tmp_path, target, o
 def test_a_rate_lies_between_0_and_1(run, city, tmp_path, rate):
     arguments = ("aggressive", "--data", city, "--target", "queja", "-o", tmp_path / "m")
     assert "between 0 and 1" in run("calibrate", *arguments, "--false-alarms", rate, code=2).stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--false-alarms", "0.1"]])
+@pytest.mark.parametrize("text", ["Nadie contesta", "@u{} nadie contesta https://t.co/x"])
+def test_copies_of_one_text_are_refused(run, trained, write, tmp_path, text, options):
+    data = write([{"texto": text.format(i), "queja": i % 2} for i in range(40)])
+    arguments = (trained(), "--data", data, "--target", "queja", "-o", tmp_path / "m")
+    assert re.search("different|the same", run("calibrate", *arguments, *options, code=1).stderr)
+    assert not (tmp_path / "m").exists()

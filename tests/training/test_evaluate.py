@@ -194,3 +194,13 @@ def test_the_report_never_replaces_the_data(run, trained, rows, write):
         arguments = ("--data", data, "--target", "queja", "--report", report)
         assert reason in run("evaluate", trained(), *arguments, code=1).stderr
     assert data.read_bytes() == content
+
+
+def test_a_report_replaces_a_report_and_no_file_of_a_data_folder(run, rows, write, tmp_path):
+    data = write(rows)
+    before = data.read_bytes()
+    arguments = ("aggressive", "--data", tmp_path, "--target", "queja", "--report")
+    assert "overwrite" in run("evaluate", *arguments, data, code=1).stderr
+    assert data.read_bytes() == before
+    for _ in range(2):
+        run("evaluate", *arguments, tmp_path / ".report")

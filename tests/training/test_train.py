@@ -228,3 +228,12 @@ def test_labels_stay_text_in_the_card(run, rows, write, tmp_path):
     odd = [row | {"tema": row["tema"].replace("agua", "<b>|[x](y)")} for row in rows]
     run("train", write(odd), "--target", "tema", "--folds", 0, "-o", tmp_path / "m")
     assert r"\<b\>\|\[x\](y)" in (tmp_path / "m" / "README.md").read_text("utf-8")
+
+
+def test_training_into_a_model_s_folder_keeps_the_data_in_it(run, city, trained, tmp_path):
+    folder = shutil.copytree(trained(), tmp_path / "m")
+    (folder / "inputs").mkdir()
+    data = shutil.copy(city, folder / "inputs")
+    run("train", data, "--target", "queja", "--folds", 0, "-o", folder)
+    assert (folder / "inputs" / city.name).read_bytes() == city.read_bytes()
+    assert bundle.load(folder).manifest.figures == {}

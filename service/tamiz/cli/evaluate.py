@@ -75,8 +75,12 @@ def evaluate(
 
 
 def _check_report(report: Path, inputs: list[str]) -> None:
-    if report.exists() and any(Path(path).exists() and report.samefile(path) for path in inputs):
-        raise InputError(f"The report would overwrite the data in {report}.")
+    # Data may also be found in a folder or beside another file, so only a page is ever replaced.
+    if report.is_file() and report.stat().st_size:
+        with report.open("rb") as file:
+            is_page = file.read(14) == b"<!doctype html" or report.suffix in (".html", ".htm")
+        if not is_page or any(Path(path).exists() and report.samefile(path) for path in inputs):
+            raise InputError(f"The report would overwrite the data in {report}.")
     nearest = next(folder for folder in report.absolute().parents if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)) and not report.exists():
         raise InputError(f"Can't write {report}: {nearest} is no writable folder.")

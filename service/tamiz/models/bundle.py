@@ -3,6 +3,9 @@
 A folder holds ``manifest.json``, the files that it lists, and under ``inputs/`` any models whose
 outputs it learned from. Loading a joblib file can run code: the hashes catch damage, not malice,
 so load only folders that you trust.
+
+A save takes effect in one rename, which makes ``.pending/`` a whole copy of the new model. While
+that is there, it is the model that loads, and the files around it can be replaced one by one.
 """
 
 import hashlib
@@ -10,7 +13,7 @@ import json
 import shutil
 import tempfile
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -29,39 +32,76 @@ SHIPPED = (
     _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1] / "models"
 )
 
-MANIFEST, INPUTS = "manifest.json", "inputs"
+MANIFEST, INPUTS, _PENDING = "manifest.json", "inputs", ".pending"
 
 
-def save(model: Model, folder: str | Path, *, with_inputs: bool = True) -> None:
+def save(
+    model: Model,
+    folder: str | Path,
+    *,
+    with_inputs: bool = True,
+    documents: Mapping[str, str] | None = None,
+) -> None:
     """Write a model, whole or not at all, to a folder that is new, empty or holds a model.
 
-    Without its inputs, a model loads only while they stand beside it. If its pipeline has been
-    fitted again, it is written as ``model.refreshed()``.
+    Of what is there, only the earlier model's own files go. Without its inputs, a model loads only
+    while they stand beside it. If its pipeline has been fitted again, it is written as
+    ``model.refreshed()``. ``documents`` are texts to write with it, by their files' names.
     """
     model, folder = model.refreshed(), Path(folder)
     check_destination(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".saving-") as scratch:
-        _write(model, Path(scratch), with_inputs)
-        shutil.rmtree(folder / INPUTS, ignore_errors=True)
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            for name in json.loads((folder / MANIFEST).read_bytes())["files"]:
-                if not (Path(scratch) / name).exists():
-                    (folder / Path(name).name).unlink(missing_ok=True)
-        for path in sorted(Path(scratch).iterdir(), key=lambda path: path.name == MANIFEST):
-            path.replace(folder / path.name)
+        new = Path(scratch, "new")
+        _write(model, new, with_inputs)
+        for name, text in (documents or {}).items():
+            (new / name).write_text(text, "utf-8", errors="replace")
+        if (folder / _PENDING).exists():
+            _settle(folder, Path(scratch, "interrupted"))
+        new.rename(folder / _PENDING)
+        _settle(folder, Path(scratch, "settled"))
+
+
+def _settle(folder: Path, discarded: Path) -> None:
+    """Put the pending model's files in place of the earlier one's. It can be stopped and redone."""
+    pending = folder / _PENDING
+    _remove(folder, folder / INPUTS)
+    for path in filter(Path.is_file, pending.rglob("*")):
+        target = folder / path.relative_to(pending)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.unlink(missing_ok=True)
+        shutil.copyfile(path, target)
+    pending.rename(discarded)
+
+
+def _remove(folder: Path, inputs: Path) -> None:
+    """Delete the files that a manifest lists, with those of its inputs, and no others."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        described = json.loads((folder / MANIFEST).read_bytes())
+        for source in (inputs / Path(key).name for key in described["inputs"]):
+            if not (source.is_symlink() or inputs.is_symlink()):
+                _remove(source, inputs)
+            with suppress(OSError):
+                source.rmdir()
+                inputs.rmdir()
+        for name in [*described["files"], MANIFEST]:
+            (folder / Path(name).name).unlink(missing_ok=True)
+
+
+def manifest_path(folder: Path) -> Path:
+    """Return where a folder's manifest is, if it has one. The model's files are beside it."""
+    return (folder / _PENDING if (folder / _PENDING).exists() else folder) / MANIFEST
 
 
 def check_destination(folder: Path) -> None:
     """Refuse a place where saving would mix a model with other things."""
-    if folder.is_file() or (
-        folder.is_dir() and not (folder / MANIFEST).exists() and any(folder.glob("[!.]*"))
-    ):
+    if folder.is_file() or (not manifest_path(folder).exists() and any(folder.glob("[!.]*"))):
         raise ModelError(f"{folder} exists and is not a model's folder: choose a new or empty one.")
 
 
 def _write(model: Model, folder: Path, with_inputs: bool) -> None:
     files, libraries = LOADERS[model.manifest.loader].write(model)
+    folder.mkdir(parents=True)
     for name, content in files.items():
         (folder / name).write_bytes(content)
     # Inputs of inputs stand beside them, so that a shared encoder is written once.
@@ -69,7 +109,7 @@ def _write(model: Model, folder: Path, with_inputs: bool) -> None:
     for (key, _), source in sources.items():
         if (folder / INPUTS / key).exists():
             raise ModelError(f"{model.manifest.key} reads two versions of {key}.")
-        save(source, folder / INPUTS / key, with_inputs=False)
+        _write(source, folder / INPUTS / key, with_inputs=False)
     hashes = {name: _sha256(content) for name, content in files.items()}
     manifest = replace(model.manifest, files=hashes, libraries=libraries, format=FORMAT)
     text = json.dumps(manifest.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
@@ -109,7 +149,7 @@ def load_shipped() -> list[Model]:
 
 
 def _is_model(folder: Path) -> bool:
-    return (folder / MANIFEST).exists() or (folder / WEIGHTS).exists()
+    return manifest_path(folder).exists() or (folder / WEIGHTS).exists()
 
 
 def _load(folder: Path, loaded: dict[Path, Model]) -> Model:
@@ -125,7 +165,8 @@ def _load(folder: Path, loaded: dict[Path, Model]) -> Model:
 
 
 def _read(folder: Path, loaded: dict[Path, Model]) -> Model:
-    described = json.loads((folder / MANIFEST).read_bytes())
+    path = manifest_path(folder)
+    described = json.loads(path.read_bytes())
     if described["format"] == 1:
         described = format1.upgrade(described)
     for what, known in (("format", FORMAT), ("featuriser", FEATURISER_VERSION)):
@@ -134,16 +175,17 @@ def _read(folder: Path, loaded: dict[Path, Model]) -> Model:
     manifest = Manifest(**described)
     if manifest.loader not in LOADERS:
         raise ModelError(f"It needs the loader {manifest.loader!r}, which this release lacks.")
-    files = {name: (folder / name).read_bytes() for name in manifest.files}
+    files = {name: (path.parent / name).read_bytes() for name in manifest.files}
     for name, content in files.items():
         if _sha256(content) != manifest.files[name]:
             raise ModelError(f"{name} is corrupt: its SHA-256 is not the one in {MANIFEST}.")
     model = LOADERS[manifest.loader].read(manifest, files)
-    return replace(model, inputs=_inputs(folder, manifest, loaded))
+    has_copies = any((path.parent / INPUTS / key).is_dir() for key in manifest.inputs)
+    home = path.parent / INPUTS if has_copies else folder.resolve().parent
+    return replace(model, inputs=_inputs(home, manifest, loaded))
 
 
-def _inputs(folder: Path, manifest: Manifest, loaded: dict[Path, Model]) -> tuple[Model, ...]:
-    home = folder / INPUTS if (folder / INPUTS).is_dir() else folder.resolve().parent
+def _inputs(home: Path, manifest: Manifest, loaded: dict[Path, Model]) -> tuple[Model, ...]:
     inputs = tuple(
         _with_version(_load(home / key, loaded), version)
         for key, version in manifest.inputs.items()

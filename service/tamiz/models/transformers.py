@@ -14,6 +14,7 @@ from tamiz.errors import EstimatorError
 from tamiz.models.author.base import TimelineChunk
 from tamiz.models.classifier import TextStep
 from tamiz.models.model import Model
+from tamiz.models.samples import check_is_list
 from tamiz.text import Lexicon, Tokens, builtin_lexicon, tokenise
 from tamiz.text.features import list_features
 
@@ -118,8 +119,7 @@ def _is_normalised(X: Any) -> bool:
 
 
 def _normalise(X: Iterable[Any], lexicon: Lexicon) -> Normalised:
-    if isinstance(X, str):
-        raise EstimatorError("Expected a list of texts, not one text.")
+    check_is_list(X)
     samples = list(X)
     if all(isinstance(sample, str) for sample in samples):
         return tokenise(samples, lexicon)
@@ -130,5 +130,6 @@ def _normalise(X: Iterable[Any], lexicon: Lexicon) -> Normalised:
             raise EstimatorError(
                 "Expected every sample to be a text, or every one a list of texts."
             )
+        check_is_list(tweets)
         authors.append(TimelineChunk(texts, tokenise(texts, lexicon), np.arange(len(texts))))
     return authors

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 import snowballstemmer
 
+from tamiz.models.samples import check_is_list
 from tamiz.papers.base import TextTransformer
 from tamiz.papers.wordlists import table, word_list
 
@@ -40,9 +41,11 @@ class Documents(TextTransformer):
     """Turn each tweet, or each author's list of tweets, into one text with a tweet to a line."""
 
     def transform(self, X: Iterable[str | Sequence[str]]) -> list[str]:
-        if isinstance(X, str):
-            raise ValueError("Expected a list of texts or of timelines, but got one string.")
-        return ["\n".join(map(_one_line, [row] if isinstance(row, str) else row)) for row in X]
+        check_is_list(X)
+        authors = [[row] if isinstance(row, str) else row for row in X]
+        for tweets in authors:
+            check_is_list(tweets)
+        return ["\n".join(map(_one_line, tweets)) for tweets in authors]
 
 
 def _one_line(tweet: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, NotRequired
 from tamiz.errors import InputError, ModelError, SettingsError
 from tamiz.models.bundle import load_all, load_shipped
 from tamiz.models.model import Model, versions
+from tamiz.models.samples import check_is_list
 from tamiz.models.tweet.router import Hint, choose_by_language
 from tamiz.results import (
     Aggressiveness,
@@ -90,8 +91,7 @@ class Scorer:
         mode: str | None = None,
     ) -> TweetResults:
         """Score texts. ``language`` is a hint such as "es", for all of them or one for each."""
-        if isinstance(texts, str):
-            raise InputError("Expected a list of texts, not one text.")
+        check_is_list(texts)
         texts = texts if isinstance(texts, list) else list(texts)
         check_texts(texts)
         return self.in_mode(mode)._tweets.score(texts, language, explain)
@@ -105,8 +105,7 @@ class Scorer:
         mode: str | None = None,
     ) -> dict[str, Any]:
         """Profile the author of some tweets: strings, or dicts with ``text`` and maybe ``id``."""
-        if isinstance(tweets, str):
-            raise InputError("Expected a list of tweets, not one text.")
+        check_is_list(tweets)
         return self.in_mode(mode)._authors.profile(tweets, language, self.chosen_traits(traits))
 
     def chosen_traits(self, traits: Iterable[str] | None) -> list[str]:

@@ -49,10 +49,10 @@ def check_destination(folder: Path, manifest: Manifest | None = None) -> None:
 
 
 def _occupant(folder: Path) -> str | None:
-    if not (folder / bundle.MANIFEST).exists():
+    if not (path := bundle.manifest_path(folder)).exists():
         return None
     try:
-        return "{name}-{language}".format_map(json.loads((folder / bundle.MANIFEST).read_bytes()))
+        return "{name}-{language}".format_map(json.loads(path.read_bytes()))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise ModelError(f"{folder} has a {bundle.MANIFEST} that is no model's.") from error
 
@@ -74,10 +74,9 @@ def publish(
     with_inputs: bool = True,
 ) -> None:
     """Save a model, its card around some Markdown, and any ``files`` that the card links to."""
+    documents = {CARD: card(model, body), **(files or {})}
     with _writing(folder):
-        bundle.save(model, folder, with_inputs=with_inputs)
-        for name, text in {CARD: card(model, body), **(files or {})}.items():
-            (folder / name).write_text(text, "utf-8", errors="replace")
+        bundle.save(model, folder, with_inputs=with_inputs, documents=documents)
 
 
 def card(model: Model, body: str) -> str:

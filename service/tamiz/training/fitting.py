@@ -200,8 +200,7 @@ class Trainer:
 
     def _can_calibrate(self, rows: Codes, scores: Floats) -> bool:
         truth = self.truth[rows]
-        different = np.bincount(np.unique(np.stack([truth, self.wording[rows]]), axis=1)[0])
-        if (different >= _MIN_TO_CALIBRATE).sum() < 2:
+        if (splits.count_different(truth, self.wording[rows]) >= _MIN_TO_CALIBRATE).sum() < 2:
             logger.warning(f"Too few different {self.manifest.unit}s to calibrate the scores on.")
             return False
         if len(self.manifest.labels) == 2 and auc(truth, scores[:, -1]) < _MIN_AUC:

@@ -28,6 +28,11 @@ def wordings(examples: Examples) -> Codes:
     return number(np.unique(timeline).tobytes() for timeline in np.split(numbers, ends))
 
 
+def count_different(truth: Codes, wording: Codes) -> Codes:
+    """Count each label's different examples: copies of one text tell no more than it does."""
+    return np.bincount(np.unique(np.stack([truth, wording]), axis=1)[0])
+
+
 def deal(truth: Codes, groups: Codes, count: int, seed: int) -> Codes:
     """Return each example's fold. Groups stay whole, and each label is spread evenly."""
     groups = np.unique(groups, return_inverse=True)[1]

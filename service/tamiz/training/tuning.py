@@ -65,20 +65,28 @@ def calibrate(
         raise InputError(f"--false-alarms is for a flag, and {manifest.name!r} gives a label.")
     changes: dict[str, Any] = {"data": [*manifest.data, source(examples)]}
     record = dict(manifest.calibration or {})
-    if (np.bincount(truth) >= MIN_EACH_LABEL).sum() >= 2:
+    wording = splits.wordings(examples)
+    different = splits.count_different(truth, wording)
+    if false_alarms is not None and different[0] < min(MIN_EACH_LABEL, (truth == 0).sum()):
+        raise InputError(
+            f"The negative examples are copies of the same {different[0]}: no false-alarm rate "
+            "can be set from those. If the text is in another field, name it with --text-field."
+        )
+    if (different >= MIN_EACH_LABEL).sum() >= 2:
         scalings.append(_fit_scaling(model, examples, truth))
         model = scalings[0].apply_to(model)
         record = calibration_record(examples.table.name, truth, labels, manifest.binary)
     elif false_alarms is None:
         raise InputError(
-            f"Too few rows to calibrate on: {examples.describe()}. It takes two classes with "
-            f"{MIN_EACH_LABEL} each at the least. Negative ones alone can set --false-alarms."
+            f"Too few rows to calibrate on: {examples.describe()}, of which {wording.max() + 1:,} "
+            f"are different. It takes two classes with {MIN_EACH_LABEL} different ones each at "
+            "the least. Negative ones alone can set --false-alarms."
         )
     else:
-        logger.warning("Too few positive examples to fit the scores: only the threshold moves.")
+        logger.warning("Too few different examples to fit the scores: only the threshold moves.")
     answers = answer([model], examples, mode=mode)
     groups = examples.groups(group)
-    groups = splits.wordings(examples) if groups is None else groups
+    groups = wording if groups is None else groups
     if manifest.binary:
         rule, own = Rule(manifest.unit, false_alarms), np.ones(len(truth), bool)
         changes["threshold"], answers = rule.decide(truth, answers, own, groups, seed)
