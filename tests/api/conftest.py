@@ -86,6 +86,11 @@ class Server:
 
         return self.wait_for(running)
 
+    def reload(self, count=2):
+        old = set(self.workers(count))
+        self.process.send_signal(signal.SIGHUP)
+        self.wait_for(lambda: not old & set(self.workers(count)))
+
     def logs(self):
         return [json.loads(line) for line in self.log_path.read_text().splitlines()]
 

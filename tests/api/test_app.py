@@ -1,8 +1,12 @@
+import io
 import json
 
 import pytest
+from flask import abort, got_request_exception, request
 
 from tamiz.api.app import create_app
+from tamiz.api.errors import Refusal
+from tamiz.limits import MAX_BODY_BYTES
 
 JSON = {"Content-Type": "application/json"}
 
@@ -33,7 +37,7 @@ def test_every_error_is_json(client, method, path, headers, status, code):
 
 def test_a_wrong_method_is_told_the_right_ones(client):
     answer = client.head("/v1/tweets/score")
-    assert (answer.status_code, answer.headers["Allow"]) == (405, "OPTIONS, POST")
+    assert (answer.status_code, sorted(answer.allow)) == (405, ["OPTIONS", "POST"])
     assert answer.content_type == "application/json"
 
 
@@ -59,3 +63,61 @@ def test_a_failure_is_logged_without_its_message(scorer, monkeypatch, capfd):
     assert (line["exception"], line["request_id"]) == ("KeyError", answer.headers["X-Request-ID"])
     assert line["stack"][-1].endswith("in fail")
     assert "private" not in log + answer.text
+
+
+@pytest.fixture
+def app(scorer):
+    return create_app(scorer, access_log=False)
+
+
+def test_hooks_run_around_a_route(app):
+    seen = []
+    app.before_request(lambda: seen.append(f"before {request.path}"))
+    app.after_request(lambda response: seen.append(response.status_code) or response)
+    app.teardown_request(lambda error: seen.append(f"teardown {error}"))
+    app.test_client().post("/v1/tweets/score", json={"text": "hola"})
+    assert seen == ["before /v1/tweets/score", 200, "teardown None"]
+
+
+def test_a_hook_can_answer_in_the_routes_place(app):
+    app.before_request(lambda: ({"cached": True}, 203))
+    answer = app.test_client().post("/v1/tweets/score", json={"text": "hola"})
+    assert (answer.status_code, answer.json) == (203, {"cached": True})
+    assert answer.headers["X-Request-ID"]
+
+
+def test_a_rate_limiters_refusal_is_json_and_keeps_its_headers(app):
+    app.before_request(lambda: abort(429, retry_after=60))
+    answer = app.test_client().get("/v1/models")
+    assert (answer.status_code, answer.json["code"]) == (429, "too_many_requests")
+    assert answer.headers.getlist("Retry-After") == ["60"]
+
+
+def test_error_handlers_and_the_exception_signal_work(app, capfd):
+    app.add_url_rule("/broken", view_func=lambda: 1 / 0)
+    app.register_error_handler(404, lambda error: ("lost", 404))
+    app.register_error_handler(500, lambda error: ("sorry", 500))
+    app.register_error_handler(Refusal, lambda error: (error.code, error.status))
+    client, raised = app.test_client(), []
+    assert client.get("/nothing").text == "lost"
+    assert client.post("/v1/tweets/score").text == "unsupported_media_type"
+    with got_request_exception.connected_to(lambda _, exception: raised.append(exception), app):
+        assert client.get("/broken").text == "sorry"
+    assert [type(error) for error in raised] == [ZeroDivisionError]
+    assert json.loads(capfd.readouterr().err)["exception"] == "ZeroDivisionError"
+
+
+def test_a_cors_preflight_needs_no_key(scorer):
+    client = create_app(scorer, ["key"], access_log=False).test_client()
+    assert client.options("/v1/tweets/score").status_code == 200
+    assert client.post("/v1/tweets/score").status_code == 401
+
+
+@pytest.mark.parametrize(("extra", "status"), [(0, 200), (1, 413), (9, 413)])
+def test_under_another_server_a_chunked_body_is_never_cut_short(client, extra, status):
+    stream = io.BytesIO(b'{"text": "hola"}'.ljust(MAX_BODY_BYTES + extra))
+    chunked = {"wsgi.input_terminated": True, "HTTP_TRANSFER_ENCODING": "chunked"}
+    answer = client.post(
+        "/v1/tweets/score", input_stream=stream, headers=JSON, environ_overrides=chunked
+    )
+    assert answer.status_code == status

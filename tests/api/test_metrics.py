@@ -3,20 +3,26 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from prometheus_client import Histogram
 
-from tamiz.api.metrics import BatchHistogram
+from tamiz.api import metrics
 
 INSULT = "Eres un pendejo idiota, nadie te soporta"
 GERMAN = "Das ist wirklich ein sehr schöner Tag und wir gehen heute nicht zur Arbeit"
 
 
 @given(st.lists(st.integers(0, 12).map(lambda eighths: eighths / 8)))
-def test_a_batch_counts_as_its_values_do_one_by_one(values):
-    at_once, singly = (BatchHistogram("h", "", buckets=(0.25, 0.5, 1), registry=None) for _ in "ab")
-    at_once.observe_all(values)
+def test_a_batch_counts_as_in_prometheus_own_histogram(values):
+    ours = metrics._Histogram("h", "", "label", (0.25, 0.5, 1))
+    theirs = Histogram("h", "", ["label"], buckets=(0.25, 0.5, 1), registry=None)
+    metrics._METRICS.remove(ours)
+    before = metrics._COUNTERS.totals()
+    ours.observe("a", values)
+    series = theirs.labels("a")
     for value in values:
-        singly.observe(value)
-    assert at_once.collect()[0].samples[:6] == singly.collect()[0].samples[:6]
+        series.observe(value)
+    added = {key: total - before.get(key, 0) for key, total in metrics._COUNTERS.totals().items()}
+    assert ours.family(added).samples == theirs.collect()[0].samples[:6]
 
 
 def test_counts_add_up_over_workers_and_their_bulk_processes(server):
@@ -57,3 +63,14 @@ def test_series_for_alerts_begin_at_zero(server, series):
     lines = server.get("/metrics").text.splitlines()
     assert series in lines
     assert all(line.startswith(("tamiz_", "#")) for line in lines)
+
+
+def test_nothing_depends_on_the_temporary_folder(start_server):
+    server = start_server("--workers", 1)
+    batch = {"tweets": [INSULT] * 200}
+    assert server.post("/v1/tweets/batch", batch).ok
+    assert list(server.temp.iterdir()) == []
+    server.temp.rmdir()
+    server.reload(1)
+    assert server.post("/v1/tweets/batch", batch).ok
+    assert server.metric("tamiz_items_scored_total", unit="tweet") == 400

@@ -21,8 +21,6 @@ def configured(monkeypatch):
     monkeypatch.setattr("tamiz.server.application.Application", Application)
 
     def run(*args, **env):
-        # The runner puts back each variable that it is given, and ``serve`` sets this one.
-        env["PROMETHEUS_MULTIPROC_DIR"] = None
         result = CliRunner().invoke(main, ["serve", *args], env=env)
         return made or result.output
 
@@ -61,3 +59,9 @@ def test_the_defaults_are_loopback_and_a_worker_for_each_cpu(configured, monkeyp
 def test_the_models_option_is_laid_over_the_variable(configured):
     settings, _ = configured("--models", "b", "--models", "c", TAMIZ_MODELS="a")
     assert [folder.name for folder in settings.models] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("name", ["no_such_module:init_app", "json:nothing", "json", "a b"])
+def test_an_extension_that_is_not_there_stops_the_start(name):
+    result = CliRunner().invoke(main, ["serve", "--extension", name])
+    assert (result.exit_code, f"The extension {name!r}" in result.output) == (1, True)

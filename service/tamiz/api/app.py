@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from functools import partial
 from time import monotonic
 from typing import Any
 
-from flask import Flask, Response, request
+from flask import Flask, Response, g, request
 from marshmallow import ValidationError
-from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.exceptions import HTTPException
 
 from tamiz.api import console, logs, metrics, operations, perspective, routes
-from tamiz.api.auth import Keys
+from tamiz.api.auth import Keys, is_guarded
 from tamiz.api.bodies import json_response
 from tamiz.api.errors import Refusal
 from tamiz.scoring import Scorer
@@ -23,88 +24,77 @@ REFUSAL = "tamiz.refusal"
 _REQUEST_ID = re.compile(r"[\w.:=-]{1,128}", re.ASCII)
 
 
+class Service(Flask):
+    def log_exception(self, exc_info: Any) -> None:
+        """Keep a failure for its request's line. Flask would log its message, maybe a tweet."""
+        g.tamiz_failure = logs.describe(exc_info[1])
+
+
 def create_app(scorer: Scorer, api_keys: Iterable[str] = (), access_log: bool = True) -> Flask:
-    app = Service(Keys(api_keys), access_log)
+    """Make the WSGI app. It takes hooks, error handlers and extensions as any Flask app does."""
+    app = Service("tamiz", static_folder=None)
+    app.url_map.merge_slashes = False
     app.extensions["tamiz.scorer"] = scorer
-    metrics.start_at_zero(scorer, app.guarded)
+    for module in (routes, perspective, operations, console):
+        app.register_blueprint(module.blueprint)
+    app.before_request(partial(_admit, Keys(api_keys)))
+    app.after_request(partial(_record, access_log))
+    for kind in (Refusal, ValidationError, HTTPException):
+        app.register_error_handler(kind, _answer_error)
+    rules = (rule.rule for rule in app.url_map.iter_rules())
+    metrics.start_at_zero(scorer, filter(is_guarded, rules))
     return app
 
 
-class Service(Flask):
-    """Guards, answers, counts and logs each request in one method, which is quicker than hooks.
-
-    It runs no ``before_request`` function and no error handler: routes raise ``Refusal``.
-    """
-
-    def __init__(self, keys: Keys, access_log: bool) -> None:
-        super().__init__("tamiz", static_folder=None)
-        self.keys = keys
-        self.access_log = access_log
-        self.url_map.merge_slashes = False
-        for module in (routes, perspective, operations, console):
-            self.register_blueprint(module.blueprint)
-        self.guarded = {r.rule for r in self.url_map.iter_rules() if r.rule.startswith("/v1")}
-
-    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
-        """No view is a coroutine, so Flask need not inspect one for each request."""
-        return func
-
-    def full_dispatch_request(self) -> Response:
-        environ, rule = request.environ, request.url_rule
-        started = environ.get(RECEIVED_AT) or monotonic()
-        route = rule.rule if rule else metrics.UNMATCHED
-        details: dict[str, Any] = {}
-        try:
-            if route in self.guarded:
-                self.keys.check(environ)
-                if REFUSAL in environ:
-                    raise environ.pop(REFUSAL)
-            response = self.finalize_request(self.dispatch_request())
-        except Exception as error:
-            refusal = _refusal_for(error)
-            response = _error_response(refusal)
-            metrics.count_error(route, refusal.code)
-            details = {
-                "code": refusal.code,
-                **(logs.describe(error) if refusal.status == 500 else {}),
-            }
-
-        request_id = environ.get("HTTP_X_REQUEST_ID", "")
-        if not _REQUEST_ID.fullmatch(request_id):
-            request_id = os.urandom(8).hex()
-        response.headers.add("X-Request-ID", request_id)
-        status, seconds = response.status_code, monotonic() - started
-        metrics.count_request(route, status, seconds)
-        if status >= 500 or (self.access_log and (route in self.guarded or status >= 400)):
-            logs.log(
-                "error" if status >= 500 else "info",
-                "request",
-                request_id=request_id,
-                method=environ["REQUEST_METHOD"],
-                route=route,
-                status=status,
-                duration_ms=round(seconds * 1000, 2),
-                **details,
-            )
-        return response
+def _admit(keys: Keys) -> None:
+    environ, rule = request.environ, request.url_rule
+    environ.setdefault(RECEIVED_AT, monotonic())
+    # A browser sends no key with its CORS preflight.
+    if rule and is_guarded(rule.rule) and environ["REQUEST_METHOD"] != "OPTIONS":
+        keys.check(environ)
+    if rule and REFUSAL in environ:
+        raise environ.pop(REFUSAL)
 
 
-def _refusal_for(error: Exception) -> Refusal:
-    if isinstance(error, Refusal):
-        return error
+def _answer_error(error: Refusal | ValidationError | HTTPException) -> Response:
     if isinstance(error, ValidationError):
-        return Refusal.from_validation(error)
-    status = error.code if isinstance(error, HTTPException) else None
-    refusal = Refusal.from_status(status or 500)
-    if isinstance(error, MethodNotAllowed):
-        refusal.headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
-    return refusal
-
-
-def _error_response(refusal: Refusal) -> Response:
+        refusal = Refusal.from_validation(error)
+    else:
+        refusal = error if isinstance(error, Refusal) else Refusal.from_http(error)
+    g.tamiz_error = refusal.code
     if request.path.startswith("/v1alpha1/"):
         response = perspective.error_response(refusal)
     else:
         response = json_response(refusal.to_dict(), refusal.status)
     response.headers.update(refusal.headers)
+    return response
+
+
+def _record(access_log: bool, response: Response) -> Response:
+    environ, rule, status = request.environ, request.url_rule, response.status_code
+    route = rule.rule if rule else metrics.UNMATCHED
+    request_id = environ.get("HTTP_X_REQUEST_ID", "")
+    if not _REQUEST_ID.fullmatch(request_id):
+        request_id = os.urandom(8).hex()
+    response.headers.add("X-Request-ID", request_id)
+
+    now = monotonic()
+    seconds = now - environ.get(RECEIVED_AT, now)
+    metrics.count_request(route, status, seconds)
+    details = g.get("tamiz_failure", {})
+    if code := g.get("tamiz_error"):
+        metrics.count_error(route, code)
+        details = {"code": code, **details}
+    failed = status >= 500 or "exception" in details
+    if failed or (access_log and (is_guarded(route) or status >= 400)):
+        logs.log(
+            "error" if failed else "info",
+            "request",
+            request_id=request_id,
+            method=environ["REQUEST_METHOD"],
+            route=route,
+            status=status,
+            duration_ms=round(seconds * 1000, 2),
+            **details,
+        )
     return response

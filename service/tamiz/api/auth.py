@@ -11,6 +11,10 @@ from tamiz.api import perspective
 from tamiz.api.errors import Refusal
 
 
+def is_guarded(route: str) -> bool:
+    return route.startswith("/v1")
+
+
 class Keys:
     """The keys that open the guarded routes. With none, those routes are open to all."""
 

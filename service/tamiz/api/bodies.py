@@ -3,14 +3,13 @@
 import json
 from collections.abc import Iterable
 from typing import Any, NoReturn
-from wsgiref.types import WSGIEnvironment
 
 import orjson
-from flask import Response
-from werkzeug.datastructures import Headers
+from flask import Response, request
 
 from tamiz.api.errors import Refusal
 from tamiz.encoding import to_json
+from tamiz.limits import MAX_BODY_BYTES
 
 # A parsed value takes up to 200 bytes, and 16 MiB of "[]," holds five million of them.
 MAX_JSON_VALUES = 500_000
@@ -24,10 +23,13 @@ def _refuse_constant(name: str) -> NoReturn:
 _DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
 
 
-class _JsonResponse(Response):
-    def get_wsgi_headers(self, environ: WSGIEnvironment) -> Headers:
-        """Skip Werkzeug's copy, which only mends redirects and answers that have no length."""
-        return self.headers
+def read_body() -> bytes:
+    """Return the request's body. Given only the limit, Werkzeug would cut a chunked one short."""
+    request.max_content_length = MAX_BODY_BYTES + 1
+    body = request.get_data()
+    if len(body) > MAX_BODY_BYTES:
+        raise Refusal.from_status(413)
+    return body
 
 
 def parse_json(body: bytes) -> Any:
@@ -47,7 +49,7 @@ def parse_json(body: bytes) -> Any:
 
 
 def json_response(value: Any, status: int = 200) -> Response:
-    return _JsonResponse(to_json(value), status, content_type="application/json")
+    return Response(to_json(value), status, content_type="application/json")
 
 
 def json_array(pieces: Iterable[list[Any]]) -> orjson.Fragment:

@@ -7,6 +7,7 @@ from typing import Any
 
 from marshmallow import ValidationError
 from marshmallow.exceptions import SCHEMA
+from werkzeug.exceptions import HTTPException
 
 from tamiz.limits import MAX_BODY_BYTES, MAX_TEXT_CHARS
 
@@ -23,7 +24,7 @@ _HTTP_ERRORS = {
     413: ("body_too_large", f"The body is over the limit of {MAX_BODY_BYTES >> 20} MiB."),
     414: ("uri_too_long", "The URL is too long."),
     415: ("unsupported_media_type", "Send uncompressed JSON, as 'application/json'."),
-    429: ("too_many_requests", "Too much bulk work is waiting. Try again shortly."),
+    429: ("too_many_requests", "The service has too much work. Try again shortly."),
     431: ("headers_too_large", "The headers are too many or too long."),
     500: ("internal_server_error", "The service failed. Its log has this request's id."),
     503: ("service_unavailable", "The process that held this request died. Try again."),
@@ -52,6 +53,14 @@ class Refusal(Exception):
     def from_status(cls, status: int) -> "Refusal":
         known = HTTPStatus(status)
         return cls(status, *_HTTP_ERRORS.get(status, (known.name.lower(), f"{known.phrase}.")))
+
+    @classmethod
+    def from_http(cls, error: HTTPException) -> "Refusal":
+        """Word Flask's or an extension's error as our own, and keep its headers."""
+        refusal = cls.from_status(error.code or 500)
+        refusal.headers |= error.get_headers()
+        refusal.headers.pop("Content-Type", None)
+        return refusal
 
     @classmethod
     def from_validation(cls, error: ValidationError, path: str = "") -> "Refusal":

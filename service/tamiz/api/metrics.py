@@ -1,116 +1,128 @@
-"""Prometheus metrics. No label takes its value from a request.
+"""Prometheus metrics, summed over all workers. No label takes its value from a request."""
 
-Under ``tamiz serve`` each process counts in its own file in ``PROMETHEUS_MULTIPROC_DIR``, and a
-scrape adds them up. A dead worker's file stays, so counters never fall.
-"""
-
-import os
-from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
-from prometheus_client.core import GaugeMetricFamily
-from prometheus_client.multiprocess import MultiProcessCollector
-from prometheus_client.registry import Collector
+from prometheus_client import Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 
+from tamiz.api.counters import Key, SharedCounters
 from tamiz.scoring import Scorer
 
 UNMATCHED = "unmatched"
 
-_SECONDS = (0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 30)
+_COUNTERS = SharedCounters()
+_METRICS: list["_Counter | _Histogram"] = []
 
 
-class BatchHistogram(Histogram):
-    """A histogram that takes a batch at once: ``observe`` costs as much as scoring a tweet."""
+class _Counter:
+    def __init__(self, name: str, description: str, *labels: str) -> None:
+        self.name, self.description, self.labels = name, description, labels
+        _METRICS.append(self)
 
-    def observe_all(self, values: Sequence[float]) -> None:
-        ordered = sorted(values)
-        self._sum.inc(sum(ordered))
-        counted = 0
-        for bound, bucket in zip(self._upper_bounds, self._buckets, strict=True):
-            if counted == len(ordered):
-                break
-            if ordered[counted] <= bound:
-                end = bisect_right(ordered, bound)
-                bucket.inc(end - counted)
-                counted = end
+    def add(self, *labels: str | int, amount: float = 1) -> None:
+        _COUNTERS.add((self.name, *labels), amount)
 
-
-_REGISTRY = CollectorRegistry()
+    def family(self, totals: Mapping[Key, float]) -> Metric:
+        family = CounterMetricFamily(self.name, self.description, labels=self.labels)
+        for (name, *labels), total in totals.items():
+            if name == self.name:
+                family.add_metric(list(map(str, labels)), total)
+        return family
 
 
-def _counter(name: str, description: str, *labels: str) -> Counter:
-    return Counter(name, description, labels, registry=_REGISTRY)
+class _Histogram:
+    """A histogram with one label. It counts each bucket under its index."""
+
+    def __init__(self, name: str, description: str, label: str, bounds: Iterable[float]) -> None:
+        self.name, self.description, self.label = name, description, label
+        self.bounds = [*map(float, bounds), float("inf")]
+        _METRICS.append(self)
+
+    def observe(self, label: str, values: Sequence[float]) -> None:
+        ordered, counted = sorted(values), 0
+        _COUNTERS.add((self.name, label, "sum"), sum(ordered))
+        while counted < len(ordered):
+            bucket = bisect_left(self.bounds, ordered[counted])
+            end = bisect_right(ordered, self.bounds[bucket])
+            _COUNTERS.add((self.name, label, bucket), end - counted)
+            counted = end
+
+    def family(self, totals: Mapping[Key, float]) -> Metric:
+        family = HistogramMetricFamily(self.name, self.description, labels=[self.label])
+        bounds = [*map(str, self.bounds[:-1]), "+Inf"]
+        for key, total in totals.items():
+            if key[0] == self.name and key[2] == "sum":
+                counts = accumulate(totals.get((*key[:2], i), 0) for i in range(len(bounds)))
+                family.add_metric([str(key[1])], list(zip(bounds, counts, strict=True)), total)
+        return family
 
 
-_REQUESTS = _counter("tamiz_requests", "Requests answered.", "route", "status")
-_ERRORS = _counter("tamiz_errors", "Failed requests and failed batch items.", "route", "code")
-_ITEMS = _counter("tamiz_items_scored", "Tweets scored and authors profiled.", "unit")
-_FLAGS = _counter("tamiz_flags", "Results flagged.", "model")
-_ABSTENTIONS = _counter("tamiz_abstentions", "Results without a verdict.", "model", "reason")
-_RELOADS = _counter("tamiz_model_reloads", "Attempts to swap the models.", "outcome")
-_DURATION = Histogram(
+_REQUESTS = _Counter("tamiz_requests", "Requests answered.", "route", "status")
+_ERRORS = _Counter("tamiz_errors", "Failed requests and failed batch items.", "route", "code")
+_ITEMS = _Counter("tamiz_items_scored", "Tweets scored and authors profiled.", "unit")
+_FLAGS = _Counter("tamiz_flags", "Results flagged.", "model")
+_ABSTENTIONS = _Counter("tamiz_abstentions", "Results without a verdict.", "model", "reason")
+_RELOADS = _Counter("tamiz_model_reloads", "Attempts to swap the models.", "outcome")
+_DROPPED_LINES = _Counter("tamiz_log_lines_dropped", "Log lines that could not be written.")
+_DURATION = _Histogram(
     "tamiz_request_duration_seconds",
     "Time from a request's last byte to its answer, queueing included.",
-    ["route"],
-    buckets=_SECONDS,
-    registry=_REGISTRY,
+    "route",
+    (0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 30),
 )
-_SCORES = BatchHistogram(
-    "tamiz_score",
-    "Scores given with a verdict.",
-    ["model"],
-    buckets=[tenths / 10 for tenths in range(1, 11)],
-    registry=_REGISTRY,
+_SCORES = _Histogram(
+    "tamiz_score", "Scores given with a verdict.", "model", (n / 10 for n in range(1, 11))
 )
-
-
-@cache
-def _series(metric: Counter | Histogram, *labels: str | int) -> Any:
-    return metric.labels(*labels)
 
 
 def start_at_zero(scorer: Scorer, routes: Iterable[str]) -> None:
     """Create the main series, since Prometheus misses the event that a series begins with."""
     for route in routes:
-        _series(_DURATION, route)
-        _series(_ERRORS, route, "internal_server_error")
+        _DURATION.observe(route, [])
+        _ERRORS.add(route, "internal_server_error", amount=0)
         for status in (200, 429, 500, 503):
-            _series(_REQUESTS, route, status)
+            _REQUESTS.add(route, status, amount=0)
     for model in scorer.models:
-        _series(_ITEMS, model.manifest.unit)
+        _ITEMS.add(model.manifest.unit, amount=0)
         if model.manifest.threshold is not None:
-            _series(_SCORES, model.manifest.name)
-            _series(_FLAGS, model.manifest.name)
+            _SCORES.observe(model.manifest.name, [])
+            _FLAGS.add(model.manifest.name, amount=0)
     for name in scorer.attributes:
-        _series(_ABSTENTIONS, name, "unsupported_language")
+        _ABSTENTIONS.add(name, "unsupported_language", amount=0)
     for outcome in ("success", "failure"):
-        _series(_RELOADS, outcome)
+        _RELOADS.add(outcome, amount=0)
+    count_dropped_lines(0)
 
 
 def count_request(route: str, status: int, seconds: float) -> None:
-    _series(_REQUESTS, route, status).inc()
-    _series(_DURATION, route).observe(seconds)
+    _REQUESTS.add(route, status)
+    _DURATION.observe(route, [seconds])
 
 
 def count_error(route: str, code: str) -> None:
-    _series(_ERRORS, route, code).inc()
+    _ERRORS.add(route, code)
 
 
 def count_reload(outcome: str) -> None:
-    _series(_RELOADS, outcome).inc()
+    _RELOADS.add(outcome)
+
+
+def count_dropped_lines(count: int) -> None:
+    _DROPPED_LINES.add(amount=count)
 
 
 def count_tweets(results: Sequence[Mapping[str, Any]], attributes: Iterable[str]) -> None:
-    _series(_ITEMS, "tweet").inc(len(results))
+    _ITEMS.add("tweet", amount=len(results))
     for name in attributes:
         _count_verdicts(name, [result[name] for result in results])
 
 
 def count_author(result: Mapping[str, Any]) -> None:
-    _series(_ITEMS, "author").inc()
+    _ITEMS.add("author")
     for name, verdict in {**result, **result.get("location", {})}.items():
         if name != "location" and isinstance(verdict, dict):
             _count_verdicts(name, [verdict])
@@ -126,30 +138,26 @@ def _count_verdicts(model: str, verdicts: Sequence[Mapping[str, Any]]) -> None:
         elif reason := verdict.get("reason"):
             reasons[reason] = reasons.get(reason, 0) + 1
     if scores:
-        _series(_SCORES, model).observe_all(scores)
+        _SCORES.observe(model, scores)
     if flags:
-        _series(_FLAGS, model).inc(flags)
+        _FLAGS.add(model, amount=flags)
     for reason, count in reasons.items():
-        _series(_ABSTENTIONS, model, reason).inc(count)
+        _ABSTENTIONS.add(model, reason, amount=count)
 
 
-class _ModelInfo(Collector):
-    def __init__(self, scorer: Scorer) -> None:
-        self._manifests = [model.manifest for model in scorer.answering]
+@dataclass(frozen=True)
+class _Collector:
+    scorer: Scorer
 
-    def collect(self) -> list[GaugeMetricFamily]:
+    def collect(self) -> Iterator[Metric]:
+        totals = _COUNTERS.totals()
+        yield from (metric.family(totals) for metric in _METRICS)
         labels = ("model", "language", "version")
         info = GaugeMetricFamily("tamiz_model_info", "The models in service.", labels=labels)
-        for manifest in self._manifests:
+        for manifest in (model.manifest for model in self.scorer.answering):
             info.add_metric((manifest.name, manifest.language, manifest.version), 1)
-        return [info]
+        yield info
 
 
 def exposition(scorer: Scorer) -> bytes:
-    registry = CollectorRegistry()
-    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
-        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-    else:
-        registry.register(_REGISTRY)
-    registry.register(_ModelInfo(scorer))
-    return generate_latest(registry)
+    return generate_latest(_Collector(scorer))

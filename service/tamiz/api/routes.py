@@ -6,7 +6,7 @@ from flask import Blueprint, Response, request
 from marshmallow import ValidationError
 
 from tamiz.api import metrics, schemas
-from tamiz.api.bodies import json_array, json_response, parse_json
+from tamiz.api.bodies import json_array, json_response, parse_json, read_body
 from tamiz.api.errors import Refusal
 from tamiz.api.state import current_scorer
 from tamiz.scoring import Scorer
@@ -74,7 +74,7 @@ def _read_json() -> Any:
     is_json = environ.get("CONTENT_TYPE") == "application/json" or request.is_json
     if not is_json or environ.get("HTTP_CONTENT_ENCODING", "identity") != "identity":
         raise Refusal.from_status(415)
-    return parse_json(request.get_data())
+    return parse_json(read_body())
 
 
 def _score_piece(scorer: Scorer, batch: dict[str, Any], start: int) -> list[dict[str, Any]]:

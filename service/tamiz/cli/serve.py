@@ -1,12 +1,7 @@
 """``tamiz serve``: the HTTP service."""
 
 import ipaddress
-import os
-import shutil
 import socket
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -57,6 +52,14 @@ MAX_DEFAULT_WORKERS = 16
     metavar="SECONDS",
     help="Drop a client that stalls or trickles for this long.",
 )
+@click.option(
+    "--extension",
+    "extensions",
+    multiple=True,
+    show_envvar=True,
+    metavar="MODULE:NAME",
+    help="Call this with the Flask app, to add hooks or an extension.",
+)
 def serve(
     host: str,
     port: int,
@@ -66,6 +69,7 @@ def serve(
     allow_anonymous: bool,
     access_log: bool,
     client_timeout: float,
+    extensions: tuple[str, ...],
 ) -> None:
     """Serve the HTTP API and the console.
 
@@ -73,11 +77,10 @@ def serve(
     """
     settings = settings_with(models, mode)
     address = listening_address(host, may_be_public=bool(settings.api_keys) or allow_anonymous)
-    with _metrics_folder():
-        from tamiz.server.application import Application, ServerOptions
+    from tamiz.server.application import Application, ServerOptions
 
-        options = ServerOptions(address, port, workers, client_timeout, access_log)
-        Application(settings, options).run()
+    options = ServerOptions(address, port, workers, client_timeout, access_log, extensions)
+    Application(settings, options).run()
 
 
 def listening_address(host: str, may_be_public: bool) -> str:
@@ -94,16 +97,3 @@ def listening_address(host: str, may_be_public: bool) -> str:
             "Set TAMIZ_API_KEYS, or pass --allow-anonymous."
         )
     return address
-
-
-@contextmanager
-def _metrics_folder() -> Iterator[None]:
-    """Give prometheus-client an empty folder. It looks for one when it is first imported."""
-    master = os.getpid()
-    folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="tamiz-metrics-")
-    try:
-        yield
-    finally:
-        # A forked worker leaves through here too.
-        if os.getpid() == master:
-            shutil.rmtree(folder, ignore_errors=True)

@@ -2,8 +2,11 @@
 
 import gc
 import logging
+import os
+import pkgutil
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
@@ -12,10 +15,12 @@ from gunicorn.glogging import Logger
 from tamiz.api import logs, metrics
 from tamiz.api.app import create_app
 from tamiz.api.auth import Keys
-from tamiz.errors import TamizError
+from tamiz.errors import SettingsError, TamizError
 from tamiz.scoring import Scorer
 from tamiz.server.worker import Worker
 from tamiz.settings import Settings
+
+_MEMORY_FOLDER = "/dev/shm"
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,17 @@ class ServerOptions:
     workers: int
     client_timeout: float
     access_log: bool
+    extensions: tuple[str, ...] = ()
+
+
+def _import_extension(name: str) -> Callable[[Flask], object]:
+    try:
+        found = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise SettingsError(f"The extension {name!r} can't be imported: {error}") from None
+    if not callable(found):
+        raise SettingsError(f"The extension {name!r} is not callable. Write it as MODULE:NAME.")
+    return cast(Callable[[Flask], object], found)
 
 
 class JsonLogger(Logger):
@@ -38,6 +54,7 @@ class Application(BaseApplication):
         self.settings = settings
         self.options = options
         self.keys = Keys(settings.api_keys)
+        self._extensions = [_import_extension(name) for name in options.extensions]
         super().__init__()
         logging.basicConfig(handlers=[logs.JsonHandler()])
         logging.captureWarnings(True)
@@ -60,6 +77,8 @@ class Application(BaseApplication):
             # Longer than the minute for which load balancers commonly keep an idle connection.
             "keepalive": 75,
             "control_socket_disable": True,
+            # Each new worker needs a heartbeat file, even when TMPDIR is gone or full.
+            "worker_tmp_dir": _MEMORY_FOLDER if os.access(_MEMORY_FOLDER, os.W_OK) else None,
         }
         for name, value in config.items():
             self.cfg.set(name, value)
@@ -67,6 +86,8 @@ class Application(BaseApplication):
     def load(self) -> Flask:
         scorer = Scorer.load(self.settings)
         app = create_app(scorer, self.settings.api_keys, self.options.access_log)
+        for extend in self._extensions:
+            extend(app)
         logs.log("info", "Models loaded.", models=scorer.author_versions)
         # The collector writes to every object that it visits, and so would copy shared pages.
         gc.freeze()

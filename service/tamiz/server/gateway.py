@@ -64,7 +64,7 @@ class Gateway:
         try:
             body = await self._read(environ, upload)
             environ[RECEIVED_AT] = monotonic()
-            if _is_light(scope["path"], body):
+            if _is_light(environ["PATH_INFO"], body):
                 answer = call(self._app, environ, body)
             else:
                 answer = await self._bulk.call(environ, body)

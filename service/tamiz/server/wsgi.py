@@ -4,6 +4,7 @@ The adapters of asgiref and a2wsgi stream the body to a pool of threads, where a
 holds a thread and every request pays for the hand-over.
 """
 
+import re
 import sys
 from collections.abc import Awaitable, Callable
 from io import BytesIO
@@ -15,6 +16,14 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
 _UNPREFIXED = {b"content-type": "CONTENT_TYPE", b"content-length": "CONTENT_LENGTH"}
+_TARGET = re.compile(r"(?:https?://([^/]*))?(.*)", re.IGNORECASE | re.DOTALL)
+_CONSTANTS = {
+    "wsgi.version": (1, 0),
+    "wsgi.multithread": False,
+    "wsgi.multiprocess": True,
+    "wsgi.run_once": False,
+    "wsgi.input_terminated": True,
+}
 
 
 class Answer(NamedTuple):
@@ -26,18 +35,26 @@ class Answer(NamedTuple):
 def environ_of(scope: Message) -> WSGIEnvironment:
     """Build the part of the environment that is plain data, and so can go to another process."""
     host, port = scope["server"]
+    # A server must also take an absolute URL, which then overrides Host (RFC 9112, 3.2.2).
+    authority, path = _TARGET.findall(scope["path"].encode().decode("latin-1"))[0]
     environ = {
         "REQUEST_METHOD": scope["method"],
-        "PATH_INFO": scope["path"].encode().decode("latin-1"),
+        "SCRIPT_NAME": "",
+        "PATH_INFO": path or "/",
         "QUERY_STRING": scope["query_string"].decode("latin-1"),
         "SERVER_NAME": host,
         "SERVER_PORT": str(port),
         "SERVER_PROTOCOL": f"HTTP/{scope['http_version']}",
+        "REMOTE_ADDR": (scope["client"] or [""])[0],
         "wsgi.url_scheme": scope["scheme"],
+        **_CONSTANTS,
     }
     for name, value in scope["headers"]:
         key = _UNPREFIXED.get(name) or "HTTP_" + name.decode("latin-1").upper().replace("-", "_")
-        environ[key] = value.decode("latin-1")
+        text = value.decode("latin-1")
+        environ[key] = f"{environ[key]},{text}" if key in environ else text
+    if authority:
+        environ["HTTP_HOST"] = authority
     return environ
 
 
@@ -45,7 +62,6 @@ def call(app: WSGIApplication, environ: WSGIEnvironment, body: bytes) -> Answer:
     environ.pop("HTTP_TRANSFER_ENCODING", None)
     environ["CONTENT_LENGTH"] = str(len(body))
     environ["wsgi.input"] = BytesIO(body)
-    environ["wsgi.input_terminated"] = True
     environ["wsgi.errors"] = sys.stderr
     started: list[Any] = []
     chunks: list[bytes] = []

@@ -1,6 +1,7 @@
 import json
+import os
 import shutil
-import signal
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -14,6 +15,15 @@ REQUESTS = [
     ("/v1/tweets/score", {"text": "hola amigo"}),
     ("/v1/tweets/batch", {"tweets": ["hola amigo"] * 200}),
 ]
+EXTENSION = """
+from flask import request
+
+def init_app(app):
+    @app.after_request
+    def name_the_client(response):
+        response.headers["X-Client"] = request.remote_addr
+        return response
+"""
 
 
 @pytest.fixture
@@ -59,24 +69,18 @@ def traffic(server):
         client.result()
 
 
-def reload(server):
-    old = set(server.workers())
-    server.process.send_signal(signal.SIGHUP)
-    server.wait_for(lambda: not old & set(server.workers()))
-
-
 def test_sighup_swaps_good_models_and_refuses_corrupt_ones_without_a_failed_request(
     start_server, model
 ):
     server = start_server("--models", model)
     with traffic(server):
         set_version(model, "second")
-        reload(server)
+        server.reload()
         assert version_in_service(server) == "second"
 
         set_version(model, "third")
         corrupt(model)
-        reload(server)
+        server.reload()
         assert version_in_service(server) == "second"
 
     [error] = [line for line in server.logs() if line["level"] != "info"]
@@ -92,4 +96,11 @@ def test_a_corrupt_model_stops_the_start_and_is_named(start_server, model):
     [message] = server.log_path.read_text().splitlines()
     assert "my-model" in message
     assert "corrupt" in message
-    assert list(server.temp.glob("tamiz-*")) == []
+
+
+def test_an_extension_is_given_the_app_and_sees_the_clients_address(start_server, tmp_path):
+    (tmp_path / "mine.py").write_text(EXTENSION)
+    path = os.pathsep.join([str(tmp_path), *sys.path])
+    server = start_server(env={"TAMIZ_EXTENSIONS": "mine:init_app", "PYTHONPATH": path})
+    for route, body in REQUESTS:
+        assert server.post(route, body).headers["X-Client"] == "127.0.0.1"

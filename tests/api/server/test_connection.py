@@ -96,3 +96,11 @@ def test_a_slow_client_that_keeps_up_may_take_longer_than_the_timeout(start_serv
             connection.sendall(piece)
             time.sleep(0.1)
         assert read_answer(connection)[0] == 200
+
+
+@pytest.mark.parametrize("target", [b"http://t.example:81/%s?a=b", b"HTTPS://t.example:81/%s"])
+def test_an_absolute_url_is_taken_and_overrides_the_host(server, target):
+    with server.connect() as connection:
+        connection.sendall(PROBE.replace(b"/livez", target % b"$discovery/rest"))
+        status, document = read_answer(connection)
+    assert (status, document["rootUrl"]) == (200, "http://t.example:81/")

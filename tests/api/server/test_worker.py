@@ -80,5 +80,4 @@ def test_sigterm_finishes_every_accepted_request(start_server):
                 assert answer.will_close or count == len(request)
         assert server.process.wait(20) == 0
     assert all(map(has_ended, processes))
-    assert list(server.temp.glob("tamiz-*")) == []
     assert {line["level"] for line in server.logs()} == {"info"}

@@ -9,7 +9,7 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from tamiz.api import metrics
-from tamiz.api.bodies import json_response, parse_json
+from tamiz.api.bodies import json_response, parse_json, read_body
 from tamiz.api.perspective import spans
 from tamiz.api.perspective.errors import unsupported
 from tamiz.api.perspective.schemas import load_request
@@ -35,7 +35,7 @@ blueprint = Blueprint("perspective", __name__)
 @blueprint.post(ANALYZE_PATH)
 def analyze() -> Response:
     # Google reads JSON whatever the Content-Type, and its clients rely on that.
-    body = load_request(parse_json(request.get_data()))
+    body = load_request(parse_json(read_body()))
     scorer, text, tags = current_scorer(), body["comment"]["text"], body.get("languages", [])
     hint = next((match[1].lower() for tag in tags if (match := _SUPPORTED_TAG.match(tag))), None)
     [result] = scorer.score_tweets([text], hint).to_dicts()
