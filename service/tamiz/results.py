@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NotRequired, TypeAlias, TypedDict, get_type_hints
 
 MAX_EVIDENCE = 5
+ProfileField: TypeAlias = Literal["bio", "profile_location"]
+#: What an account says of itself beside its tweets.
+PROFILE_FIELDS: tuple[ProfileField, ...] = ("bio", "profile_location")
 
 
 class Keywords:
@@ -42,9 +45,10 @@ class Span(TypedDict):
 
 
 class Evidence(TypedDict):
-    """A tweet behind a verdict."""
+    """What stands behind a verdict: a tweet, by `index`, or a field of the profile, by `source`."""
 
-    index: Annotated[Count, Keywords(description="The tweet's place in the request.")]
+    index: NotRequired[Annotated[Count, Keywords(description="The tweet's place in the request.")]]
+    source: NotRequired[ProfileField]
     id: NotRequired[Id]
     score: NotRequired[float]
     term: NotRequired[Quotation]

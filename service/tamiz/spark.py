@@ -17,6 +17,7 @@ from tamiz.formats.layouts import Layout, layout_of
 from tamiz.formats.records import RecordReader
 from tamiz.formats.rows import ReadOptions, Row
 from tamiz.formats.writers import Columns, Result, with_strings
+from tamiz.results import PROFILE_FIELDS
 from tamiz.scoring import Scorer
 from tamiz.settings import Settings
 
@@ -87,6 +88,9 @@ def profile_authors(
     language_field: str | None = None,
     language: str | None = None,
     traits: Sequence[str] | None = None,
+    bio_field: str | None = None,
+    location_field: str | None = None,
+    evidence_text: bool = False,
     mode: str | None = None,
     settings: Settings | None = None,
 ) -> DataFrame:
@@ -107,11 +111,23 @@ def profile_authors(
         names = fields.list_names(df.columns)
         raise InputError(f"No column names the author among {names}. Choose with author_field.")
 
-    plan = _Plan.make(partial(AuthorTask, language=language, traits=traits), settings, mode)
+    chosen = [name for name in (bio_field, location_field) if name]
+    _check_columns(df, chosen)
+    make_task = partial(
+        AuthorTask,
+        language=language,
+        traits=traits,
+        evidence_text=evidence_text,
+        bio_field=bio_field,
+        location_field=location_field,
+    )
+    plan = _Plan.make(make_task, settings, mode)
     author_types = df.select(*[_column(df, name) for name in authors]).schema
     is_numbered = all(isinstance(each.dataType, types.IntegralType) for each in author_types)
     columns = {"id": int if is_numbered else object, **_result_columns(plan.task())}
-    used = [*layout.tweet_lists, *layout.ids, *authors]
+    used = [*layout.tweet_lists, *layout.ids, *authors, *chosen]
+    for role in (*PROFILE_FIELDS, "account"):
+        used += fields.usual_names(df.columns, role)
     return (
         df.select(_record(df, layout, used), functions.monotonically_increasing_id())
         .toDF("record", "place")
@@ -202,10 +218,14 @@ def _profile(plan: _Plan[AuthorTask], columns: Columns, batches: Iterable[Any]) 
 
 
 def _layout(df: DataFrame, options: ReadOptions) -> Layout:
-    for name in (options.id_field, options.author_field, options.language_field):
+    _check_columns(df, (options.id_field, options.author_field, options.language_field))
+    return layout_of(tuple(df.columns), options)
+
+
+def _check_columns(df: DataFrame, names: Iterable[str | None]) -> None:
+    for name in names:
         if name is not None and not fields.has_field(df.columns, name):
             raise InputError(f"No column is called {name!r}: {fields.list_names(df.columns)}.")
-    return layout_of(tuple(df.columns), options)
 
 
 def _for_python(message: str) -> str:

@@ -179,3 +179,13 @@ def test_the_models_are_listed(client, scorer):
     models = client.get("/v1/models").json["models"]
     assert models == json.loads(json.dumps(scorer.describe()))
     assert {model["name"] for model in models} >= set(ATTRIBUTES)
+
+
+def test_an_author_may_have_a_bio_and_a_location(client):
+    author = {"tweets": [], "bio": "Soy enfermera", "profile_location": "Aquí en Tepic"}
+    one = client.post("/v1/authors/profile", json=author).json
+    assert one["occupation"]["evidence"] == [{"source": "bio", "term": "enfermera"}]
+    assert one["location"]["region"]["evidence"][0]["source"] == "profile_location"
+    batch = client.post("/v1/authors/batch", json={"authors": [author, author | {"bio": 7}]}).json
+    good, bad = batch["results"]
+    assert (good["location"], "error" in bad) == (one["location"], True)

@@ -117,3 +117,25 @@ def test_refuses_bad_arguments(scorer, tweets, traits, message):
 def test_a_short_abusive_timeline_is_not_cleared(scorer):
     verdict = spreader(scorer, [*HARMLESS[:10], "Eres un idiota", "Cállate, imbécil"])
     assert (verdict["flagged"], verdict["reason"]) == (None, "too_few_tweets")
+
+
+@pytest.mark.parametrize("field", ["bio", "profile_location"])
+def test_the_profile_is_evidence_and_no_tweet(scorer, field):
+    tweets = ["Buenos días a todos"]
+    plain, found = (
+        scorer.profile_author(tweets),
+        scorer.profile_author(tweets, **{field: "Vivo en Tepic"}),
+    )
+    assert found["location"]["region"]["evidence"] == [{"source": field, "term": "tepic"}]
+    assert found | {"location": None, "occupation": None} == plain | {
+        "location": None,
+        "occupation": None,
+    }
+    assert scorer.profile_author(tweets, **{field: ""}) == plain
+
+
+@pytest.mark.parametrize("bio", [7, "a" * 32_769], ids=["number", "long"])
+def test_a_bad_bio_is_refused(scorer, bio):
+    assert scorer.profile_author([], bio="a" * 32_768)["tweet_count"] == 0
+    with pytest.raises(InputError, match="bio must be a string"):
+        scorer.profile_author([], bio=bio)

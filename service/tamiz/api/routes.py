@@ -108,6 +108,8 @@ def _profile(scorer: Scorer, author: dict[str, Any], defaults: dict[str, Any]) -
         schemas.load_timeline(author["tweets"]),
         language=author.get("language") or defaults.get("language"),
         traits=author.get("traits") or defaults.get("traits"),
+        bio=author.get("bio"),
+        profile_location=author.get("profile_location"),
     )
     metrics.count_author(result)
     return _with_id(author, result)

@@ -89,6 +89,14 @@ def _traits() -> Names:
     )
 
 
+def _profile_field(description: str) -> fields.String:
+    return fields.String(
+        allow_none=True,
+        validate=validate.Length(max=MAX_TEXT_CHARS, error=TEXT_TOO_LONG),
+        metadata={"description": description},
+    )
+
+
 _TWEET_ITEM = {
     "anyOf": [
         {"type": "string", "maxLength": MAX_TEXT_CHARS},
@@ -123,6 +131,8 @@ class TweetBatchSchema(ObjectSchema):
 
 class AuthorSchema(ObjectSchema):
     tweets = Items(_TWEET_ITEM, "The author's tweets. A bad one fails the author.")
+    bio = _profile_field("What the account says of itself: X's `description`.")
+    profile_location = _profile_field("Where the account says that it is: X's `location`.")
     id = _id()
     language = _language()
     traits = _traits()

@@ -5,11 +5,14 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NotRequired, Union, get_args, get_origin, is_typeddict
 
 from tamiz.formats.writers import Columns
-from tamiz.results import Fields, Quotation, fields_of
+from tamiz.results import Evidence, Fields, Quotation, fields_of
 
 
 def columns_of(
-    fields: Fields, labels: Mapping[str, Sequence[str]], without: Collection[str]
+    fields: Fields,
+    labels: Mapping[str, Sequence[str]],
+    without: Collection[str],
+    evidence_text: bool = False,
 ) -> Columns:
     """``labels`` has each model's labels, and ``without`` the fields that no verdict will have."""
 
@@ -17,6 +20,7 @@ def columns_of(
         origin, parts = get_origin(hint), [part for part in get_args(hint) if part is not NoneType]
         if is_typeddict(hint):
             kept = {key: each for key, each in fields_of(hint).items() if key not in without}
+            kept |= {"text": Quotation} if evidence_text and hint is Evidence else {}
             return {key: column(each, name, key) for key, each in kept.items()}
         if hint == Quotation or (origin in (Union, UnionType) and len(parts) > 1):
             return object

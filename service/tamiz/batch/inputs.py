@@ -24,8 +24,8 @@ class JobInput:
         is_known = not any(source.is_stream for source in self._sources)
         return sum(source.size for source in self._sources) if is_known else None
 
-    def check(self, keep: Sequence[str], needs_authors: bool) -> list[str]:
-        """Raise for a file that can't be understood. Return warnings."""
+    def check(self, wanted: Sequence[str], needs_authors: bool) -> list[str]:
+        """Raise for a file that makes no sense or lacks a ``wanted`` field. Return warnings."""
         names = {"text": None, "author": None}
         has_fixed_fields = True
         for block in self._first_blocks():
@@ -35,13 +35,11 @@ class JobInput:
             names |= dict.fromkeys(name for row in rows for name in row.record)
             names |= dict.fromkeys(block.columns or ())
             has_fixed_fields &= block.columns is not None
-        missing = [name for name in keep if not has_field(list(names), name)]
+        missing = [name for name in wanted if not has_field(list(names), name)]
         if missing and has_fixed_fields:
             known = list_names(list(names)[2:])
-            raise InputError(
-                f"--keep: no column is called {missing[0]!r}. The columns are: {known}."
-            )
-        return [f"The first rows have no field {name!r} to keep." for name in missing]
+            raise InputError(f"No column is called {missing[0]!r}. The columns are: {known}.")
+        return [f"The first rows have no field {name!r}." for name in missing]
 
     def blocks(self, advance: Callable[[int], object]) -> Iterator[Block]:
         """Yield every block, and tell ``advance`` how many more bytes have been read."""

@@ -22,6 +22,7 @@ from tamiz.batch.grouping import Groups, Part, open_groups
 from tamiz.batch.inputs import JobInput
 from tamiz.batch.outputs import Output, Piece
 from tamiz.batch.results import AuthorTask, Task, TweetTask
+from tamiz.batch.summaries import Summary
 from tamiz.batch.tally import Tally
 from tamiz.batch.workers import Done, Workers
 from tamiz.formats.rows import BLOCK_CHARS
@@ -44,13 +45,17 @@ class Job(Generic[T]):
     gzipped: bool = False
     workers: int = 1
     shows_progress: bool = False
+    #: With one, the output is its rows, and ``writer`` has its columns.
+    summary: Summary | None = None
 
     @cached_property
     def fingerprint(self) -> bytes:
         """Everything but the input that decides the output."""
         scorer = self.task.scorer
         models = [scorer.describe(), [model.manifest.to_dict() for model in scorer.models]]
-        described = repr([version("tamiz"), models, self.task, self.writer, self.gzipped])
+        described = repr(
+            [version("tamiz"), models, self.task, self.writer, self.gzipped, self.summary]
+        )
         return hashlib.sha256(described.encode()).digest()
 
     def key(self, data: bytes) -> str:
@@ -60,11 +65,14 @@ class Job(Generic[T]):
 
     def piece(self, results: list[Result]) -> Piece:
         tally = Tally()
-        results = self.writer.prepare(results, tally.counts)
+        if self.summary:
+            self.summary.count(results, tally.counts)
+        else:
+            results = self.writer.prepare(results, tally.counts)
         columns = self.task.columns.items()
         verdicts = [name for name, kind in columns if isinstance(kind, dict) and "flagged" in kind]
         tally.count(results, verdicts)
-        return Piece(self.pack(self.writer.encode(results)), tally)
+        return Piece(b"" if self.summary else self.pack(self.writer.encode(results)), tally)
 
     def pack(self, data: bytes) -> bytes:
         # Gzip members, end to end, are one valid file.
@@ -185,5 +193,10 @@ def _write(
     for piece in compute(remaining()):
         output.write(keys.popleft(), piece)
         total.add(piece.tally)
+    if job.summary:
+        # This key is never recalled, so a run that resumes writes the summary anew.
+        output.recall("")
+        rows = job.writer.prepare([*job.summary.rows(total.counts)], total.counts)
+        output.write("summary", Piece(job.pack(job.writer.encode(rows)), Tally()))
     output.finish(total)
     return total

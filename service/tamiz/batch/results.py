@@ -1,13 +1,15 @@
 """The rows that a job writes. Files and Spark both get them from here."""
 
 import pickle
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from tamiz.batch.columns import columns_of
 from tamiz.batch.grouping import Part
+from tamiz.batch.timelines import PackedRows, add_evidence_text, gather
+from tamiz.formats.accounts import profile_of
 from tamiz.formats.records import NO_TWEETS
 from tamiz.formats.rows import Id, Problem, Row
 from tamiz.formats.writers import Columns, Result, leaves
@@ -107,6 +109,10 @@ class TweetTask(Task):
 @dataclass(frozen=True)
 class AuthorTask(Task):
     traits: Sequence[str] | None = None
+    evidence_text: bool = False
+    #: Where the profile is. ``None`` looks under the usual names, and "" nowhere.
+    bio_field: str | None = None
+    location_field: str | None = None
 
     @property
     def versions(self) -> Mapping[str, str]:
@@ -117,7 +123,7 @@ class AuthorTask(Task):
         fields = {
             name: hint for name, hint in self.scorer.author_fields.items() if name not in unwanted
         }
-        return columns_of(fields, self.scorer.labels, ["spans"])
+        return columns_of(fields, self.scorer.labels, ["spans"], self.evidence_text)
 
     def parts(self, rows: Sequence[Row]) -> list[Part]:
         """Reduce rows to one part for each timeline among them, ready to be sorted on disk."""
@@ -131,17 +137,16 @@ class AuthorTask(Task):
 
     def results(self, parts: Iterable[bytes]) -> list[Result]:
         """Return an author's profile or, as over HTTP, the errors of any malformed tweets."""
-        unpacked = map(pickle.loads, parts)
-        author, language, kept, first_tweets, failures = next(unpacked)
-
-        def tweets() -> Iterator[Any]:
-            yield from () if failures else first_tweets
-            for *_, more_tweets, more_failures in unpacked:
-                failures.extend(more_failures)
-                yield from () if failures else more_tweets
-
-        profile = self.scorer.profile_author(tweets(), language or self.language, self.traits)
-        return failures or [{"id": author, **profile, **kept, "models": self.versions}]
+        with gather(parts) as timeline:
+            if timeline.failures:
+                return timeline.failures
+            first, language = timeline.first, timeline.first.language or self.language
+            result = self.scorer.profile_author(
+                timeline.tweets(), language, self.traits, **timeline.profile
+            )
+            if self.evidence_text:
+                add_evidence_text(result, timeline)
+        return [{"id": first.author, **result, **first.kept, "models": self.versions}]
 
     def _pack(self, rows: Sequence[Row]) -> bytes:
         tweets: list[Any] = []
@@ -153,4 +158,8 @@ class AuthorTask(Task):
                 problem = row.error or (NO_AUTHOR if row.author is None else ROUNDED_AUTHOR)
                 failures.append(self.failure(row, row.author, problem))
         first = rows[0]
-        return pickle.dumps((first.author, first.language, self.kept(first), tweets, failures))
+        profile = profile_of(rows, {"bio": self.bio_field, "profile_location": self.location_field})
+        kept, packed = self.kept(first), pickle.dumps(tweets)
+        return pickle.dumps(
+            PackedRows(first.author, first.language, kept, profile, failures, packed)
+        )

@@ -3,9 +3,9 @@
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,6 +51,7 @@ class FileJob:
     output: Path | None
     output_format: str | None
     keep: tuple[str, ...]
+    group_by: tuple[str, ...]
     reading: ReadOptions
     language: str | None
     models: tuple[Path, ...]
@@ -63,13 +64,18 @@ class FileJob:
 
         return Scorer.load(settings_with(self.models, self.mode))
 
-    def run(self, make_task: Callable[[], "Task"], by_author: bool) -> None:
-        """Run the job and exit. The task, and with it the models, waits for the quick checks."""
+    def run(
+        self, make_task: Callable[[], "Task"], by_author: bool, reads: Sequence[str] = ()
+    ) -> None:
+        """Run the job and exit. The task, and with it the models, waits for the quick checks.
+
+        ``reads`` names further fields that the input must have.
+        """
         if not self.inputs and sys.stdin.isatty():
             raise click.UsageError("Name a file or a folder, or pipe tweets in.")
         started = time.monotonic()
         try:
-            tally = self._run(make_task, by_author)
+            tally = self._run(make_task, by_author, reads)
         except BrokenPipeError:
             _release_stdout()
             sys.exit(PIPE_CLOSED)
@@ -83,30 +89,44 @@ class FileJob:
         if tally.errors:
             sys.exit(PARTLY_FAILED if tally.results else FAILED)
 
-    def _run(self, make_task: Callable[[], "Task"], by_author: bool) -> Tally:
+    def _run(self, make_task: Callable[[], "Task"], by_author: bool, reads: Sequence[str]) -> Tally:
         make_writer, gzipped = self._format()
         paths = list(self.inputs or [STDIN])
         if paths.count(STDIN) > 1:
             raise click.UsageError("Standard input can be read only once.")
         with find_sources(paths, self._output_status()) as inputs:
             source = JobInput(inputs.sources, self.reading)
-            warnings = source.check(self.keep, needs_authors=by_author)
+            task = self._keeping_groups(make_task()) if self.group_by else None
+            warnings = source.check([*(task or self).keep, *reads], needs_authors=by_author)
             if inputs.skipped:
                 count = plural(len(inputs.skipped), "file")
                 warnings.append(f"Skipping {count} of unknown kinds, such as {inputs.skipped[0]}.")
             for warning in warnings:
                 click.echo(f"Warning: {warning}", err=True)
 
-            from tamiz.batch import jobs
+            from tamiz.batch import jobs, summaries
 
-            task = make_task()
+            task = task or make_task()
+            summary = summaries.Summary(task, self.group_by) if self.group_by else None
             is_small = source.size is not None and source.size < BLOCK_CHARS // 4
             workers = self.workers or (1 if is_small else available_cpus())
             job: jobs.Job[Any] = jobs.Job(
-                task, make_writer(task.columns), gzipped, workers, shows_progress=not self.quiet
+                task,
+                make_writer((summary or task).columns),
+                gzipped,
+                workers,
+                not self.quiet,
+                summary,
             )
             with open_output(self._target, job.writer) as output:
                 return (jobs.profile if by_author else jobs.score)(job, source, output)
+
+    def _keeping_groups(self, task: "Task") -> "Task":
+        from tamiz.batch.summaries import own_groups
+
+        answers = own_groups(task)
+        fields = [name for name in self.group_by if name.lower() not in answers]
+        return replace(task, keep=(*task.keep, *fields))
 
     @property
     def _target(self) -> Path | None:

@@ -36,6 +36,13 @@ def job_options(*formats: str) -> Decorator:
         click.option(
             "--keep", metavar="FIELD", multiple=True, help="Copy a field to the output. Repeatable."
         ),
+        click.option(
+            "--group-by",
+            metavar="NAME",
+            multiple=True,
+            help="Write counts and shares for each value of a field, or of an answer such as "
+            "country, in place of the rows. Repeatable.",
+        ),
         reading_options,
         click.option(
             "--language",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from tamiz.formats.accounts import with_profile
 from tamiz.formats.fields import find_value
 from tamiz.formats.rows import Records
 
@@ -22,6 +23,25 @@ def account_of(accounts: Iterator[Any]) -> str | None:
             found = find_value(entry, "account.accountId") or find_value(entry, "account.username")
             return str(found) if found else None
     return None
+
+
+def description_of(profiles: Iterator[Any]) -> dict[str, Any] | None:
+    """Return the object in ``profile.js`` that has the account's ``bio`` and ``location``."""
+    found = (find_value(each, "profile.description") for each in profiles if isinstance(each, dict))
+    return next((each for each in found if isinstance(each, dict)), None)
+
+
+@dataclass(frozen=True)
+class WithProfile:
+    """Archive tweets, each with its account's bio and location."""
+
+    records: Records
+    description: Mapping[str, Any]
+
+    def __iter__(self) -> Iterator[tuple[int, Any]]:
+        bio, location = self.description.get("bio"), self.description.get("location")
+        for line, entry in self.records:
+            yield line, with_profile(entry, bio, location) if isinstance(entry, dict) else entry
 
 
 def notes_of(entries: Iterator[Any]) -> Notes:

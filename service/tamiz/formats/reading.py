@@ -149,8 +149,11 @@ def _archive_blocks(
 
     account = archive.account_of(entries("account.js"))
     notes = archive.notes_of(entries("note-tweet.js"))
+    description = archive.description_of(entries("profile.js"))
     block = replace(
         block, author=account or "tweets", timeline=account or f"{source.path.parent}\0"
     )
     for piece in pieces:
-        yield replace(block, records=archive.WithNotes(piece, notes) if notes else piece)
+        whole = archive.WithNotes(piece, notes) if notes else piece
+        records = archive.WithProfile(whole, description) if description else whole
+        yield replace(block, records=records)

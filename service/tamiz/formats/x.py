@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from tamiz.formats.accounts import with_profile
 from tamiz.formats.rows import Problem
 
 #: A record with any of these fields is X's own.
@@ -49,7 +50,10 @@ def page_items(page: Mapping[str, Any]) -> Iterator[tuple[Any, Problem | None]]:
     data = page.get("data", page.get("statuses")) or []
     included = _objects(_inner(page, "includes").get("tweets"))
     by_id = {str(tweet.get("id")): tweet for tweet in included}
+    users = {str(user.get("id")): user for user in _objects(_inner(page, "includes").get("users"))}
     for tweet in data if isinstance(data, list) else [data]:
+        if isinstance(tweet, dict) and (user := users.get(str(tweet.get("author_id")))):
+            tweet = with_profile(tweet, user.get("description"), user.get("location"))
         if isinstance(tweet, dict) and (references := _objects(tweet.get("referenced_tweets"))):
             # The shape that `twarc2 flatten` gives.
             filled = [by_id.get(str(each.get("id")), {}) | each for each in references]

@@ -13,7 +13,7 @@ from tamiz.models.tweet.router import CHUNK_TEXTS, choose_by_language, read_hint
 from tamiz.results import AuthorResult, FlagResult, LabelResult, Language, flag_result, label_result
 from tamiz.scoring.location import locate
 from tamiz.scoring.results import TweetResults
-from tamiz.scoring.timeline import Timeline, Tweet
+from tamiz.scoring.timeline import Profile, Timeline, Tweet
 from tamiz.scoring.tweets import TweetScorer
 
 AGGRESSIVENESS, LOCATION = "aggressiveness", "location"
@@ -44,10 +44,10 @@ class AuthorProfiler:
         return [name for group in names for name in group if name in self._models]
 
     def profile(
-        self, tweets: Iterable[Tweet], hint: str | None, traits: Sequence[str]
+        self, tweets: Iterable[Tweet], hint: str | None, traits: Sequence[str], profile: Profile
     ) -> dict[str, Any]:
         names = self.model_names(traits)
-        timeline = Timeline()
+        timeline = Timeline(profile)
         remaining = iter(tweets)
         while some := list(islice(remaining, CHUNK_TEXTS)):
             self._read(timeline, some, hint, names, last=len(some) < CHUNK_TEXTS)
@@ -60,7 +60,7 @@ class AuthorProfiler:
         models = {name: self._models[name].get(language) for name in names}
         verdicts = {name: timeline.verdict(model) for name, model in models.items()}
         country, region = (models.get(name) for name in LOCATION_MODELS)
-        if country and region and timeline.scored_count:
+        if country and region and len(verdicts["country"].probabilities):
             verdicts["country"], verdicts["region"] = locate(
                 verdicts["country"], country.manifest.labels, verdicts["region"]
             )

@@ -102,11 +102,19 @@ class Scorer:
         language: str | None = None,
         traits: Iterable[str] | None = None,
         *,
+        bio: str | None = None,
+        profile_location: str | None = None,
         mode: str | None = None,
     ) -> dict[str, Any]:
-        """Profile the author of some tweets: strings, or dicts with ``text`` and maybe ``id``."""
+        """Profile the author of some tweets: strings, or dicts with ``text`` and maybe ``id``.
+
+        ``bio`` and ``profile_location`` are the account's own, and count toward its location and
+        occupation.
+        """
         check_is_list(tweets)
-        return self.in_mode(mode)._authors.profile(tweets, language, self.chosen_traits(traits))
+        profile = {"bio": bio, "profile_location": profile_location}
+        chosen = self.chosen_traits(traits)
+        return self.in_mode(mode)._authors.profile(tweets, language, chosen, profile)
 
     def chosen_traits(self, traits: Iterable[str] | None) -> list[str]:
         """Check some traits, and put them in the order of the results. ``None`` means all."""

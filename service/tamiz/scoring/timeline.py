@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tamiz.errors import InputError
-from tamiz.limits import PLACES
-from tamiz.models.author.base import Verdict
+from tamiz.limits import MAX_TEXT_CHARS, PLACES
+from tamiz.models.author.base import PROFILE_INDEXES, TimelineChunk, Verdict
 from tamiz.models.model import Model
+from tamiz.models.tweet.base import TextChunk
 from tamiz.models.tweet.language import ENGLISH, OTHER, SPANISH
 from tamiz.models.tweet.router import CHUNK_TEXTS, read_hints
 from tamiz.results import MAX_EVIDENCE, Aggressiveness, Evidence
@@ -19,12 +20,21 @@ from tamiz.scoring.results import UNSUPPORTED, TweetResults
 from tamiz.scoring.tweets import check_texts
 
 Tweet = str | Mapping[str, Any]
+#: An author's bio and profile location, by their names in ``PROFILE_FIELDS``.
+Profile = Mapping[str, str | None]
+
+_SOURCES = {index: name for name, index in PROFILE_INDEXES.items()}
 
 
 class Timeline:
     """The counts and observations of the chunks read so far, ``CHUNK_TEXTS`` tweets each."""
 
-    def __init__(self) -> None:
+    def __init__(self, profile: Profile) -> None:
+        for name, text in profile.items():
+            if not isinstance(text, str | None) or len(text or "") > MAX_TEXT_CHARS:
+                raise InputError(f"{name} must be a string of up to {MAX_TEXT_CHARS:,} characters.")
+        given = {i: text for i, name in _SOURCES.items() if (text := profile.get(name))}
+        self._profile, self._profile_indexes = TextChunk([*given.values()]), np.array([*given])
         self.count = self.scored_count = self._aggressive_count = 0
         self.observations: defaultdict[Model, list[NDArray[Any]]] = defaultdict(list)
         # Each chunk's ids, pickled: a timeline may have millions, and few are ever needed.
@@ -76,9 +86,14 @@ class Timeline:
         if model is None:
             return Verdict(np.empty(0), UNSUPPORTED)
         count = self.count if model.manifest.language == "any" else self.scored_count
-        if count == 0:
+        predictor, observations = model.author_predictor, self.observations[model]
+        if predictor.reads_profile and len(self._profile_indexes):
+            tokens = self._profile.tokens(model.lexicon)
+            chunk = TimelineChunk(self._profile.texts, tokens, self._profile_indexes)
+            observations = [predictor.observe(chunk), *observations]
+        elif count == 0:
             return Verdict(np.empty(0), "too_few_tweets")
-        return model.author_predictor.decide(np.concatenate(self.observations[model]), count)
+        return predictor.decide(np.concatenate(observations), count)
 
     def aggressiveness(self) -> Aggressiveness:
         if self.scored_count == 0:
@@ -94,6 +109,11 @@ class Timeline:
     def with_ids(self, evidence: Sequence[Evidence]) -> list[Evidence]:
         named = []
         for item in evidence[:MAX_EVIDENCE]:
+            if item["index"] in _SOURCES:
+                sourced = Evidence(source=_SOURCES[item["index"]]) | item
+                del sourced["index"]
+                named.append(sourced)
+                continue
             ids = pickle.loads(self._ids[item["index"] // CHUNK_TEXTS])
             named.append(item | {"id": ids[item["index"]]} if item["index"] in ids else item)
         return named

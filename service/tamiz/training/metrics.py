@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from scipy.stats import beta, rankdata
+from scipy.stats import rankdata
 
+from tamiz.intervals import TAILS, share_interval
 from tamiz.limits import PLACES
 
 Floats = NDArray[np.float64]
@@ -21,7 +22,6 @@ Codes = NDArray[np.int64]
 
 ABSTAINED = -1
 RESAMPLES = 1000
-_TAILS = (0.025, 0.975)
 
 
 class Figure(NamedTuple):
@@ -34,7 +34,7 @@ class Figure(NamedTuple):
     @classmethod
     def from_draws(cls, draws: Floats) -> "Figure":
         """Take the measure on the data, followed by its values on the resamples."""
-        ends = np.quantile(draws[1:], _TAILS)
+        ends = np.quantile(draws[1:], TAILS)
         return cls(*(round(float(number), PLACES) for number in (draws[0], *ends)))
 
     def __str__(self) -> str:
@@ -132,9 +132,7 @@ def confusion(truth: ArrayLike, predicted: ArrayLike, classes: int = 2) -> Codes
 
 def rate(count: int, total: int) -> Figure:
     """Return a share with its exact (Clopper-Pearson) interval, which holds for rare events."""
-    low = beta.ppf(_TAILS[0], count, total - count + 1) if count else 0
-    high = beta.ppf(_TAILS[1], count + 1, total - count) if count < total else 1
-    return Figure(*(round(float(each), PLACES) for each in (count / max(total, 1), low, high)))
+    return Figure(*share_interval(count, total))
 
 
 class Curve(NamedTuple):

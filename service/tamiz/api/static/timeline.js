@@ -6,7 +6,9 @@ import { languageName, thresholdsOf, verdictsOf, verdictView } from "./verdicts.
 
 export async function profileTimeline(text, language) {
   const tweets = readTweets(text);
-  const result = await call("/v1/authors/profile", { tweets, language });
+  const { bio, profile_location } = readJson(text) ?? {};
+  const profile = { bio, profile_location };
+  const result = await call("/v1/authors/profile", { tweets, language, ...profile });
   const thresholds = await thresholdsOf(result);
   const heading = element(
     "div.heading",
@@ -17,7 +19,7 @@ export async function profileTimeline(text, language) {
     element(
       "div.card.trait",
       verdictView(name, verdict, thresholds.get(name)),
-      verdict.evidence?.length > 0 && evidenceView(verdict.evidence, tweets),
+      verdict.evidence?.length > 0 && evidenceView(verdict.evidence, tweets, profile),
     ),
   );
   return { result, view: [heading, ...cards] };
@@ -49,14 +51,15 @@ function readJson(text) {
   }
 }
 
-function evidenceView(evidence, tweets) {
-  const items = evidence.map(({ index, term, score }) => {
-    const marked = term && markTerm(tweets[index], term);
+function evidenceView(evidence, tweets, profile) {
+  const items = evidence.map(({ index, source, term, score }) => {
+    const text = source ? profile[source] : tweets[index];
+    const marked = term && markTerm(text, term);
     const detail = marked ? null : (term ?? score?.toFixed(2));
     return element(
       "li",
-      element("span.note", `#${index + 1}`),
-      element("blockquote", { dir: "auto" }, marked || tweets[index]),
+      element("span.note", source?.replace("profile_", "") ?? `#${index + 1}`),
+      element("blockquote", { dir: "auto" }, marked || text),
       detail && element("span.tag", detail),
     );
   });

@@ -4,15 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tamiz.limits import PLACES
 from tamiz.models.predictor import Predictor
-from tamiz.results import Evidence
+from tamiz.results import PROFILE_FIELDS, Evidence
 from tamiz.text import Tokens
+
+#: The indexes that stand for the profile's fields in a chunk, below those of the tweets.
+PROFILE_INDEXES = {name: -1 - place for place, name in enumerate(PROFILE_FIELDS)}
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,9 @@ class Verdict:
 
 class AuthorPredictor(Predictor, ABC):
     """Judges an author in two steps, so that no timeline's tokens need to fit in memory."""
+
+    #: Whether it also observes the bio and the profile's location, as a chunk before the others.
+    reads_profile: ClassVar[bool] = False
 
     @abstractmethod
     def observe(self, chunk: TimelineChunk) -> NDArray[Any]:

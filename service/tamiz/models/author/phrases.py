@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tamiz.kernels import inlined, kernel
-from tamiz.models.author.base import TimelineChunk
+from tamiz.models.author.base import PROFILE_INDEXES, TimelineChunk
 from tamiz.text import CAPITALISED, CLAUSE_START, HASHTAG, QUESTION, QUOTED, SENTENCE_START
 from tamiz.text.characters import code_points
 from tamiz.text.disguises import Letters
@@ -36,6 +36,8 @@ TERM, FILLER, BREAK = 1 << 6, 1 << 7, 1 << 8
 # matches only phrases that are listed with one.
 ACCENTED = 1 << 9
 FIRST_CUE_BIT = 10
+# No mention has a role, so two of the roles' bits also serve as cues: the field that it is in.
+SHOWN_CUES |= {name: TERM << place for place, name in enumerate(PROFILE_INDEXES)}
 REACHES = ("next", "previous", "clause", "sentence", "tweet")
 _NEXT, _PREVIOUS, _CLAUSE, _SENTENCE, _TWEET = range(len(REACHES))
 _WORD_CUES = CAPITALISED | QUOTED | HASHTAG | QUESTION
@@ -76,7 +78,11 @@ class PhraseBook:
             tokens.words, tokens.letters, tokens.bounds, tokens.retweets, points, lengths,
             chunk.indexes, self._table, self.roles, self.reaches, mentions,
         )  # fmt: skip
-        return mentions[:count].copy()
+        found = mentions[:count].copy()
+        if count and chunk.indexes[0] < 0:
+            for name, index in PROFILE_INDEXES.items():
+                found["cues"][found["index"] == index] |= SHOWN_CUES[name]
+        return found
 
 
 @inlined

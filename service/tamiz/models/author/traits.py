@@ -34,6 +34,8 @@ class TraitPredictor(AuthorPredictor):
     bias: NDArray[np.float64]
     confidence: float
 
+    reads_profile = True
+
     def rescaled(self, slope: float, intercepts: ArrayLike) -> Self:
         return replace(
             self, gains=self.gains * slope, bias=self.bias * slope + np.asarray(intercepts)
