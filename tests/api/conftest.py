@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -132,3 +133,30 @@ def start_server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def client(scorer):
     return create_app(scorer, access_log=False).test_client()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    playwright.expect.set_options(timeout=30_000)
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A page that fails its test on a script error, a broken policy or an outside request."""
+    page = browser.new_page()
+    faults, urls = [], []
+    page.on("pageerror", lambda error: faults.append(error.message))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda request: urls.append(request.url))
+    yield page
+    page.close()
+    # Chromium logs each refused call, and the tests that cause one check what the page shows.
+    assert [fault for fault in faults if "Failed to load resource" not in fault] == []
+    assert [url for url in urls if not url.startswith("http://127.0.0.1:")] == []

@@ -1,7 +1,6 @@
-"""The console and the reference in headless Chromium, against the real service."""
+"""The console in headless Chromium, against the real service."""
 
 import json
-import shutil
 
 import pytest
 
@@ -11,32 +10,6 @@ expect = playwright.expect
 INSULT = "Eres un idiota y un imbécil"
 MARKUP = "<img src=x onerror=\"document.title='ran'\"><b>hola</b> &amp; </blockquote>"
 PHONE = {"width": 320, "height": 640}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    expect.set_options(timeout=30_000)
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
-        yield browser
-        browser.close()
-
-
-@pytest.fixture
-def page(browser):
-    """A page that fails its test on a script error, a broken policy or an outside request."""
-    page = browser.new_page()
-    faults, urls = [], []
-    page.on("pageerror", lambda error: faults.append(error.message))
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda request: urls.append(request.url))
-    yield page
-    page.close()
-    # Chromium logs each refused call, and the tests that cause one check what the page shows.
-    assert [fault for fault in faults if "Failed to load resource" not in fault] == []
-    assert [url for url in urls if not url.startswith("http://127.0.0.1:")] == []
 
 
 @pytest.fixture
@@ -212,7 +185,7 @@ def test_a_slow_answer_does_not_replace_a_later_one(console):
     assert console.locator("blockquote").text_content() == "segundo"
 
 
-def test_a_key_is_asked_for_and_works_on_both_pages(page, keyed_server):
+def test_a_key_is_asked_for_and_works(page, keyed_server):
     page.goto(keyed_server.url)
     score(page, INSULT)
     expect(page.get_by_role("alert")).to_contain_text("needs an API key")
@@ -223,12 +196,6 @@ def test_a_key_is_asked_for_and_works_on_both_pages(page, keyed_server):
     page.get_by_label("API key").fill(f" {keyed_server.key} ")
     page.keyboard.press("Enter")
     expect(row(page, "Aggressive").locator(".tag")).to_have_text("Flagged")
-
-    page.get_by_role("link", name="API reference").click()
-    route = page.locator("#get-v1-models")
-    route.get_by_text("Try it").click()
-    route.get_by_role("button", name="Send").click()
-    expect(route.locator(".output .tag")).to_have_text("200")
 
 
 def test_the_keyboard_reaches_everything(console):
@@ -268,11 +235,9 @@ def test_the_pages_work_under_a_proxys_prefix(page, server):
     page.goto(f"{server.url}/tamiz/")
     score(page, INSULT)
     expect(page.locator("blockquote")).to_have_text(INSULT)
-    page.get_by_role("link", name="API reference").click()
-    expect(page.locator("#schemas")).to_be_visible()
 
 
-def test_nothing_is_wider_than_a_phone(console, server):
+def test_nothing_is_wider_than_a_phone(console):
     console.set_viewport_size(PHONE)
     long = f"{INSULT} {'ja' * 200}"
     score(console, long)
@@ -281,34 +246,3 @@ def test_nothing_is_wider_than_a_phone(console, server):
     profile(console, long)
     expect(row(console, "Aggressiveness")).to_be_visible()
     assert not overflows(console)
-    console.goto(f"{server.url}/docs")
-    expect(console.locator("#schemas")).to_be_visible()
-    assert not overflows(console)
-
-
-def test_the_reference_shows_every_route_and_schema(page, server):
-    spec = server.get("/openapi.json").json()
-    page.goto(f"{server.url}/docs")
-    expect(page.locator("h2.route code")).to_have_text(list(spec["paths"]))
-    expect(page.locator("h3.route code")).to_have_text(list(spec["components"]["schemas"]))
-    expect(page.locator("#post-v1-tweets-score")).to_contain_text("max length 32768")
-    dead_links = page.evaluate(
-        """[...document.querySelectorAll('a[href^="#"]')]
-            .map((link) => link.hash).filter((hash) => !document.querySelector(hash))"""
-    )
-    assert dead_links == []
-
-
-def test_every_example_in_the_reference_works(page, server):
-    page.goto(f"{server.url}/docs")
-    trials = page.locator(".trial")
-    expect(trials).to_have_count(len(server.get("/openapi.json").json()["paths"]))
-    for trial in trials.all():
-        trial.get_by_text("Try it").click()
-        trial.get_by_role("button", name="Send").click()
-        expect(trial.locator(".output .tag")).to_have_text("200")
-
-    # Past 53 bits, where JavaScript's numbers round.
-    trials.first.get_by_label("Request body").fill('{"id": 1846987139428634859, "text": "hola"}')
-    trials.first.get_by_role("button", name="Send").click()
-    expect(trials.first.locator("pre")).to_contain_text("1846987139428634859")

@@ -9,7 +9,9 @@ def test_the_document_is_valid_and_has_every_route(client):
     document = client.get("/openapi.json").json
     validate(document)
     rules = client.application.url_map.iter_rules()
-    routes = {rule.rule for rule in rules if not rule.endpoint.startswith("console.")}
+    routes = {
+        rule.rule for rule in rules if not rule.endpoint.startswith(("console.", "reference."))
+    }
     assert set(document["paths"]) == routes - {"/openapi.json"}
 
 

@@ -1,4 +1,4 @@
-"""The console at ``/`` and the API reference at ``/docs``: static pages that call the API."""
+"""The console at ``/``: a static page that calls the API."""
 
 from flask import Blueprint, Response
 
@@ -24,11 +24,6 @@ CONTENT_SECURITY_POLICY = "; ".join(
 @blueprint.get("/")
 def index() -> Response:
     return blueprint.send_static_file("console.html")
-
-
-@blueprint.get("/docs")
-def docs() -> Response:
-    return blueprint.send_static_file("reference.html")
 
 
 @blueprint.after_request
