@@ -26,7 +26,6 @@ from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
 from tamiz.formats import read_rows
-from tamiz.papers.base import take
 from tamiz.papers.splits import sample
 from tamiz.training.recipes import Unit, build
 
@@ -144,7 +143,7 @@ def measure(task: Task, recipe: str, corpora: Path) -> dict[str, float]:
     rows = sample(y, task.training_share, SEED)
     model = build(recipe, unit=task.unit, language=task.language, seed=SEED)
     start = time.process_time()
-    model.fit(take(X, rows), take(y, rows))
+    model.fit([X[row] for row in rows], [y[row] for row in rows])
     fit_seconds = time.process_time() - start
     scores, seconds = timed_scores(model, test)
     predicted = model.classes_[scores.argmax(axis=1)]

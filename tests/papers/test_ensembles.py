@@ -25,7 +25,7 @@ def test_a_stack_beats_its_members_and_distrusts_one_that_memorises(X):
         ("noise", on_column(2, DecisionTreeClassifier(random_state=0))),
     ]
     stack = Stack(members).fit(X[:200], y[:200])
-    assert max(member.score(X[200:], y[200:]) for member in stack.members_) < 0.82
+    assert max(each.fit(X[:200], y[:200]).score(X[200:], y[200:]) for _, each in members) < 0.82
     assert stack.score(X[200:], y[200:]) > 0.92
 
 

@@ -7,6 +7,12 @@ from sklearn.decomposition import PCA
 from tamiz.papers.linear import KernelSVM, LinearSVM, PrincipalComponents, Smote
 
 
+class Recorder(LinearSVM):
+    def fit(self, X, y):
+        self.seen_ = X, y
+        return super().fit(X, y)
+
+
 @pytest.mark.parametrize("classes", [2, 4])
 def test_scores_keep_the_svms_verdict(classes):
     X, y = make_blobs(80, centers=classes, cluster_std=5, random_state=0)
@@ -20,15 +26,14 @@ def test_a_kernel_separates_what_a_line_cannot():
     assert KernelSVM(C=10, kernel="linear").fit(X, y).score(X, y) < 1
 
 
-def test_smote_fills_each_class_with_points_between_its_own():
-    X = np.array([[9.0, 9.0]] * 8 + [[0.0, 1.0], [1.0, 0.0], [5.0, 5.0]])
-    rows, y = Smote(LinearSVM()).resample(X, ["a"] * 8 + ["b", "b", "c"])
-    assert np.unique(y, return_counts=True)[1].tolist() == [8, 8, 8]
-    between = rows.toarray()[y == "b"]
-    np.testing.assert_allclose(between.sum(axis=1), 1)
-    assert (between >= 0).all()
-    assert len(np.unique(between[:, 0])) == 8
-    assert (rows.toarray()[y == "c"] == 5).all()
+@pytest.mark.parametrize(("rare", "different"), [([[0, 1], [1, 0]], 8), ([[0, 1]], 1)])
+def test_smote_fills_a_class_of_any_size_with_points_between_its_own(rare, different):
+    pytest.importorskip("imblearn")
+    X, y = sparse.csr_matrix([[9.0, 9.0]] * 8 + rare), ["a"] * 8 + ["b"] * len(rare)
+    rows, labels = Smote(Recorder()).fit(X, y).classifier_.seen_
+    between = rows.toarray()[np.asarray(labels) == "b"]
+    np.testing.assert_allclose(between.sum(axis=1), [1] * 8)
+    assert len(np.unique(between[:, 0])) == different
 
 
 @pytest.mark.parametrize("components", [2, 5, 300])

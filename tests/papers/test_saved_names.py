@@ -5,7 +5,7 @@ import pytest
 # Users' saved models name these classes. Add to the list; never take from it.
 SAVED = {
     "cleaning": "Clean Documents FilterWords ReplacePatterns ReplaceTokens Stem",
-    "ensembles": "AlphaBlend Stack",
+    "ensembles": "AlphaBlend Named Stack log_odds",
     "lexicons": "HasVulgarity ListCounts PatternCounts",
     "linear": "KernelSVM LinearSVM PrincipalComponents Smote",
     "microtc": "TextModelSearch",

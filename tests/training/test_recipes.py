@@ -123,6 +123,12 @@ def test_a_traits_own_recipe_takes_authors_only(name, labels):
         build(name, unit="tweet", language="es", seed=0)
 
 
+def test_an_ensemble_takes_a_trait_s_recipe_with_some_of_its_labels():
+    X, _ = corpus(["kind", "rude"], 12, "author")
+    y = np.repeat(["west", "center"], 12)
+    assert recipe("ensemble:region,bow", "author").fit(X, y).score(X, y) == 1
+
+
 def test_an_ensemble_stacks_the_recipes_that_it_names():
     model = recipe(" Ensemble: bow, trigrams ,bow")
     assert [name for name, _ in model["stack"].members] == ["bow", "trigrams"]
@@ -153,6 +159,7 @@ def test_an_unknown_language_is_refused():
     [
         ("lstm", "torch", r"lstm recipe needs the 'neural' extra: install tamiz\[neural\]"),
         ("ensemble:bow,nochebuena", "spacy", r"nochebuena recipe .* tamiz\[pos\]"),
+        ("nochebuena", "imblearn", r"nochebuena recipe .* tamiz\[pos\]"),
         ("stylistic", "es_core_news_md", "'pos' extra .* spacy download es_core_news_md"),
     ],
 )

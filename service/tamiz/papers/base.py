@@ -1,7 +1,7 @@
 """What the papers' transformers and classifiers have in common."""
 
 from collections.abc import Sequence
-from typing import Any, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,13 +41,22 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
 
+class Wrapper(Classifier):
+    """A classifier whose ``fit`` sets up another. ``_inner`` names the attribute that holds it."""
+
+    _inner: ClassVar[str] = "classifier_"
+
+    def _adopt(self, fitted: Estimator) -> Self:
+        setattr(self, self._inner, fitted)
+        self.classes_ = fitted.classes_
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        return np.asarray(getattr(self, self._inner).predict_proba(X))
+
+
 def most_likely(probabilities: Floats) -> Indices:
     """Pick each row's class; of two classes, the second wins from 0.5 on."""
     if probabilities.shape[1] == 2:
         return (probabilities[:, 1] >= 0.5).astype(np.intp)
     return np.asarray(probabilities.argmax(axis=1))
-
-
-def take(X: Any, rows: Indices) -> Any:
-    """Select rows of a matrix or of a list of texts."""
-    return [X[row] for row in rows] if isinstance(X, Sequence) else X[rows]

@@ -8,9 +8,10 @@ from functools import cache
 from typing import Literal, TypeAlias
 
 import snowballstemmer
+from sklearn.pipeline import Pipeline
 
 from tamiz.models.samples import check_is_list
-from tamiz.papers.base import TextTransformer
+from tamiz.papers.base import Estimator, TextTransformer
 from tamiz.papers.wordlists import table, word_list
 
 # A token is an emoticon, a word or any other single mark.
@@ -46,6 +47,11 @@ class Documents(TextTransformer):
         for tweets in authors:
             check_is_list(tweets)
         return ["\n".join(map(_one_line, tweets)) for tweets in authors]
+
+
+def from_documents(**steps: Estimator) -> Pipeline:
+    """Return a Pipeline of the named steps that takes tweets and authors alike."""
+    return Pipeline([("documents", Documents()), *steps.items()])
 
 
 def _one_line(tweet: str) -> str:

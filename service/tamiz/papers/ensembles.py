@@ -7,32 +7,25 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import logit
 from sklearn.base import clone
+from sklearn.ensemble import StackingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import Pipeline, make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from tamiz.papers.base import Classifier, Estimator, Floats, Labels, most_likely, take
+from tamiz.papers.base import Classifier, Floats, Labels, Wrapper, most_likely
+from tamiz.papers.microtc import TextModelSearch
 from tamiz.papers.splits import folds
 
 logger = logging.getLogger(__name__)
 
 
-def out_of_fold(estimator: Estimator, X: Any, y: Labels, count: int, seed: int) -> Floats:
-    """Score each row with a copy of the estimator that was fitted on the other folds."""
-    splits = folds(y, count, seed)
-    scores = [
-        clone(estimator).fit(take(X, train), take(y, train)).predict_proba(take(X, test))
-        for train, test in splits
-    ]
-    return np.vstack(scores)[np.argsort(np.concatenate([test for _, test in splits]))]
-
-
 @dataclass(repr=False, eq=False)
-class Stack(Classifier):
-    """A logistic regression, with classes weighted equally, over the members' log-odds.
+class Stack(Wrapper):
+    """scikit-learn's stacking: a logistic regression, with equal class weights, over log-odds.
 
-    ``members`` are (name, Pipeline) pairs. One that ends in a search with a ``best_estimator_``
-    searches once, on all rows, and the folds refit its winner.
+    ``members`` are (name, Pipeline) pairs. One that ends in a ``TextModelSearch`` searches once,
+    on all rows, and the folds refit its winner.
     """
 
     members: list[tuple[str, Pipeline]]
@@ -40,28 +33,49 @@ class Stack(Classifier):
     seed: int = 0
 
     def fit(self, X: Any, y: Labels) -> Self:
-        self.members_ = []
-        scores = []
-        for name, member in self.members:
-            logger.info("Stacking %s", name)
-            fitted = clone(member).fit(X, y)
-            self.members_.append(fitted)
-            *steps, (last, classifier) = fitted.steps
-            settled = Pipeline([*steps, (last, getattr(classifier, "best_estimator_", classifier))])
-            scores.append(out_of_fold(settled, X, y, self.folds, self.seed))
-        combiner = LogisticRegression(class_weight="balanced", max_iter=1000)
-        self.combiner_ = make_pipeline(StandardScaler(), combiner).fit(_log_odds(scores), y)
-        self.classes_ = self.combiner_.classes_
+        logger.info("Stacking %s", ", ".join(name for name, _ in self.members))
+        members = [(name, Named(_settled(each, X, y), np.unique(y))) for name, each in self.members]
+        regression = LogisticRegression(class_weight="balanced", max_iter=1000)
+        combiner = make_pipeline(FunctionTransformer(log_odds), StandardScaler(), regression)
+        stack = StackingClassifier(members, combiner, cv=folds(y, self.folds, self.seed))
+        # The folds' rows would otherwise be saved with the model.
+        return self._adopt(stack.fit(X, y).set_params(cv=None))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "combiner_" in state:  # format 1
+            members = (FunctionTransformer(each.predict_proba) for each in state.pop("members_"))
+            steps = make_union(*members), FunctionTransformer(log_odds), state.pop("combiner_")
+            state["classifier_"] = make_pipeline(*steps)
+        super().__setstate__(state)
+
+
+@dataclass(repr=False, eq=False)
+class Named(Classifier):
+    """Turns the stack's numbers back into ``labels``, since a trait's recipe knows them by name."""
+
+    member: Pipeline
+    labels: Labels
+
+    def fit(self, X: Any, y: Labels) -> Self:
+        self.member_ = clone(self.member).fit(X, np.take(self.labels, y))
+        self.classes_ = np.arange(len(self.labels))
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        scores = [member.predict_proba(X) for member in self.members_]
-        return np.asarray(self.combiner_.predict_proba(_log_odds(scores)))
+        columns = [self.member_.classes_.tolist().index(label) for label in self.labels]
+        return np.asarray(self.member_.predict_proba(X)[:, columns])
 
 
-def _log_odds(scores: list[Floats]) -> Floats:
+def _settled(member: Pipeline, X: Any, y: Labels) -> Pipeline:
+    if not isinstance(member[-1], TextModelSearch):
+        return member
+    *steps, (name, search) = clone(member).fit(X, y).steps
+    return clone(Pipeline([*steps, (name, search.best_estimator_)]))
+
+
+def log_odds(scores: Floats) -> Floats:
     # Trees and neighbours give scores of exactly 0 and 1.
-    return np.asarray(logit(np.hstack(scores).clip(1e-4, 1 - 1e-4)))
+    return np.asarray(logit(scores.clip(1e-4, 1 - 1e-4)))
 
 
 @dataclass(repr=False, eq=False)
@@ -97,5 +111,5 @@ class AlphaBlend(Classifier):
     def _fit_member(self, member: Pipeline, X: Any, y: Labels) -> Floats:
         for _, step in member.steps[:-1]:
             X = step.fit_transform(X)
-        member[-1].fit(X, y)
-        return out_of_fold(member[-1], X, y, self.folds, self.seed)
+        last, splits = member[-1].fit(X, y), folds(y, self.folds, self.seed)
+        return np.asarray(cross_val_predict(last, X, y, cv=splits, method="predict_proba"))

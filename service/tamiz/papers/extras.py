@@ -4,6 +4,9 @@ from importlib.util import find_spec
 
 from tamiz.errors import MissingExtraError
 
+# The one recipe with SMOTE also needs a tagger, so they share an extra.
+_NEEDS = {"neural": ("torch", "neural"), "pos": ("spacy", "pos"), "smote": ("imblearn", "pos")}
+
 
 class MissingTaggerError(MissingExtraError):
     """spaCy is installed, but not its model for the language, which pip can't bring with it."""
@@ -21,9 +24,10 @@ def spacy_model(language: str) -> str:
     return "en_core_web_md" if language == "en" else "es_core_news_md"
 
 
-def require(extra: str, feature: str, language: str = "any") -> None:
-    """Raise MissingExtraError unless the extra, "neural" or "pos", is installed."""
-    if find_spec({"neural": "torch", "pos": "spacy"}[extra]) is None:
+def require(need: str, feature: str, language: str = "any") -> None:
+    """Raise MissingExtraError unless what is needed, "neural", "pos" or "smote", is installed."""
+    module, extra = _NEEDS[need]
+    if find_spec(module) is None:
         raise MissingExtraError(feature, extra)
-    if extra == "pos" and find_spec(spacy_model(language)) is None:
+    if need == "pos" and find_spec(spacy_model(language)) is None:
         raise MissingTaggerError(feature, spacy_model(language))

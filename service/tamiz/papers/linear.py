@@ -1,23 +1,23 @@
 """A linear SVM with scores from 0 to 1, SMOTE, and PCA for data of any size."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.decomposition import PCA
-from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import SVC, LinearSVC
 
-from tamiz.papers.base import Classifier, Estimator, Floats, Labels, Matrix
+from tamiz.papers.base import Estimator, Floats, Labels, Matrix, Wrapper
+from tamiz.papers.extras import require
 
 
-class MarginClassifier(Classifier):
+class MarginClassifier(Wrapper):
     """Squashes the margins of ``svm_`` into scores: true to its verdict, not calibrated."""
 
-    svm_: Estimator
+    _inner = "svm_"
 
     def predict_proba(self, X: Matrix) -> Floats:
         margins = self.svm_.decision_function(X)
@@ -34,9 +34,7 @@ class LinearSVM(MarginClassifier):
 
     def fit(self, X: Matrix, y: Labels) -> Self:
         # The primal solver draws no random numbers and, unlike the dual, converges on raw counts.
-        self.svm_ = LinearSVC(C=self.C, dual=False, max_iter=10_000).fit(X, y)
-        self.classes_ = self.svm_.classes_
-        return self
+        return self._adopt(LinearSVC(C=self.C, dual=False, max_iter=10_000).fit(X, y))
 
 
 @dataclass(repr=False, eq=False)
@@ -47,51 +45,25 @@ class KernelSVM(MarginClassifier):
     kernel: str = "rbf"
 
     def fit(self, X: Matrix, y: Labels) -> Self:
-        self.svm_ = SVC(C=self.C, kernel=self.kernel).fit(X, y)
-        self.classes_ = self.svm_.classes_
-        return self
+        return self._adopt(SVC(C=self.C, kernel=self.kernel).fit(X, y))
 
 
 @dataclass(repr=False, eq=False)
-class Smote(Classifier):
-    """Fit a classifier after filling every class up to the largest one's size.
-
-    Each new row lies on the line from a row to one of its nearest neighbours in the same class.
-    """
+class Smote(Wrapper):
+    """Fit a classifier after imbalanced-learn's SMOTE, or plain copying if a class has one row."""
 
     classifier: Estimator
     neighbours: int = 5
     seed: int = 0
 
     def fit(self, X: Matrix, y: Labels) -> Self:
-        self.classifier_ = clone(self.classifier).fit(*self.resample(X, y))
-        self.classes_ = self.classifier_.classes_
-        return self
+        require("smote", "SMOTE")
+        from imblearn.over_sampling import SMOTE, RandomOverSampler
 
-    def predict_proba(self, X: Matrix) -> Floats:
-        return np.asarray(self.classifier_.predict_proba(X))
-
-    def resample(self, X: Matrix, y: Labels) -> tuple[Matrix, Labels]:
-        """Return the rows as a sparse matrix and their labels, with the new ones at the end."""
-        X, y = sparse.csr_matrix(X), np.asarray(y)
-        random = np.random.default_rng(self.seed)
-        labels, sizes = np.unique(y, return_counts=True)
-        missing = sizes.max() - sizes
-        new = [
-            self._between(X[y == label], count, random)
-            for label, count in zip(labels, missing, strict=True)
-            if count
-        ]
-        return sparse.vstack([X, *new], format="csr"), np.append(y, labels.repeat(missing))
-
-    def _between(self, rows: Matrix, count: int, random: np.random.Generator) -> Matrix:
-        starts = random.integers(rows.shape[0], size=count)
-        neighbours = min(self.neighbours, rows.shape[0] - 1)
-        if neighbours == 0:
-            return rows[starts]
-        search = NearestNeighbors(n_neighbors=neighbours).fit(rows)
-        ends = search.kneighbors(return_distance=False)[starts, random.choice(neighbours, count)]
-        return rows[starts] + sparse.diags(random.random(count)) @ (rows[ends] - rows[starts])
+        neighbours = min(self.neighbours, min(Counter(y).values()) - 1)
+        sampler = SMOTE(k_neighbors=neighbours) if neighbours else RandomOverSampler()
+        X, y = sampler.set_params(random_state=self.seed).fit_resample(X, y)
+        return self._adopt(clone(self.classifier).fit(X, y))
 
 
 @dataclass(repr=False, eq=False)

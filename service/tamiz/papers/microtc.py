@@ -9,9 +9,10 @@ from typing import Any, Self
 import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import f1_score
+from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import Pipeline, make_union
 
-from tamiz.papers.base import Classifier, Floats, Labels, take
+from tamiz.papers.base import Labels, Wrapper
 from tamiz.papers.cleaning import Clean, Stem
 from tamiz.papers.linear import LinearSVM
 from tamiz.papers.ngrams import CharacterNgrams, Ngrams, WordNgrams
@@ -60,7 +61,7 @@ def text_model(settings: dict[str, Any], language: str) -> Pipeline:
 
 
 @dataclass(repr=False, eq=False)
-class TextModelSearch(Classifier):
+class TextModelSearch(Wrapper):
     """Try random settings, climb from the best by single changes, and fit the winner on all rows.
 
     A trial's score is its 3-fold macro-F1 on a sample of about ``characters`` characters.
@@ -72,22 +73,18 @@ class TextModelSearch(Classifier):
     climbing_trials: int = 10
     characters: int = 1_500_000
     seed: int = 0
+    _inner = "best_estimator_"
 
     def fit(self, X: Sequence[str], y: Labels) -> Self:
         rows = sample(y, self.characters / max(sum(map(len, X)), 1), self.seed)
-        texts, labels = take(X, rows), np.asarray(y)[rows]
+        texts, labels = [X[row] for row in rows], np.asarray(y)[rows]
         random = Random(self.seed)
         self.trials_: list[tuple[float, dict[str, Any]]] = []
         while len(self.trials_) <= self.random_trials + self.climbing_trials:
             settings = self._propose(random)
             self.trials_.append((self._score(settings, texts, labels), settings))
             logger.info("Text model %d: macro-F1 %.3f", len(self.trials_), self.trials_[-1][0])
-        self.best_estimator_ = text_model(self._best(), self.language).fit(X, y)
-        self.classes_ = self.best_estimator_.classes_
-        return self
-
-    def predict_proba(self, X: Sequence[str]) -> Floats:
-        return np.asarray(self.best_estimator_.predict_proba(X))
+        return self._adopt(text_model(self._best(), self.language).fit(X, y))
 
     def _best(self) -> dict[str, Any]:
         return max(self.trials_, key=lambda trial: trial[0])[1]
@@ -106,9 +103,7 @@ class TextModelSearch(Classifier):
         model = text_model(settings, self.language)
         # The text model sees no labels, so the folds can share it.
         features = model[:-1].fit_transform(texts)
-        predicted = np.empty_like(y)
-        for train, test in folds(y, 3, self.seed):
-            predicted[test] = model[-1].fit(features[train], take(y, train)).predict(features[test])
+        predicted = cross_val_predict(model[-1], features, y, cv=folds(y, 3, self.seed))
         return float(f1_score(y, predicted, average="macro"))
 
 

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid
 from sklearn.neighbors import KNeighborsClassifier
 
-from tamiz.papers.base import Classifier, Estimator, Floats, Labels
+from tamiz.papers.base import Classifier, Estimator, Floats, Labels, Wrapper
 from tamiz.papers.splits import folds, sample
 
 logger = logging.getLogger(__name__)
@@ -61,19 +61,16 @@ class AucFilter(ColumnFilter):
 
 
 @dataclass(repr=False, eq=False)
-class Neighbours(Classifier):
+class Neighbours(Wrapper):
     """K nearest neighbours, or all the rows if there are fewer."""
 
     k: int = 5
     weights: str = "uniform"
+    _inner = "search_"
 
     def fit(self, X: Floats, y: Labels) -> Self:
-        self.search_ = KNeighborsClassifier(min(self.k, len(y)), weights=self.weights).fit(X, y)
-        self.classes_ = self.search_.classes_
-        return self
-
-    def predict_proba(self, X: Floats) -> Floats:
-        return np.asarray(self.search_.predict_proba(X))
+        search = KNeighborsClassifier(min(self.k, len(y)), weights=self.weights)
+        return self._adopt(search.fit(X, y))
 
 
 @dataclass(repr=False, eq=False)
@@ -138,16 +135,12 @@ class BackwardSearch(Classifier):
 
 
 @dataclass(repr=False, eq=False)
-class MostAccurate(Classifier):
+class MostAccurate(Wrapper):
     """Run several backward searches, and keep the one with the best cross-validated accuracy."""
 
     searches: list[BackwardSearch]
+    _inner = "best_"
 
     def fit(self, X: Floats, y: Labels) -> Self:
         self.searches_ = [clone(search).fit(X, y) for search in self.searches]
-        self.best_ = max(self.searches_, key=lambda search: search.accuracy_)
-        self.classes_ = self.best_.classes_
-        return self
-
-    def predict_proba(self, X: Floats) -> Floats:
-        return np.asarray(self.best_.predict_proba(X))
+        return self._adopt(max(self.searches_, key=lambda search: search.accuracy_))

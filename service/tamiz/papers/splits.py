@@ -1,30 +1,29 @@
-"""Stratified splits that, unlike scikit-learn's, take a class of any size."""
+"""Stratified splits that take a class of any size."""
 
 import numpy as np
+from sklearn.model_selection import StratifiedKFold
 
 from tamiz.papers.base import Indices, Labels
 
 
 def folds(y: Labels, count: int, seed: int) -> list[tuple[Indices, Indices]]:
-    """Return (train, test) rows such that every row is tested once.
+    """Return scikit-learn's stratified (train, test) rows, in no more folds than a class fills.
 
-    Every training part has every class: the only row of a class stays in all of them.
+    The only row of a class is in every training part, and is tested in the first fold.
     """
-    classes = _shuffled_classes(y, seed)
-    count = min(count, len(y))
-    fold = np.empty(len(y), dtype=np.intp)
-    fold[np.concatenate(classes)] = np.arange(len(y)) % count
-    alone = np.isin(np.arange(len(y)), [rows[0] for rows in classes if len(rows) == 1])
-    return [(np.flatnonzero((fold != k) | alone), np.flatnonzero(fold == k)) for k in range(count)]
+    _, codes, sizes = np.unique(y, return_inverse=True, return_counts=True)
+    alone, rest = np.flatnonzero(sizes[codes] == 1), np.flatnonzero(sizes[codes] > 1)
+    if len(rest) == 0:
+        return [(alone, alone)]
+    splitter = StratifiedKFold(min(count, sizes[sizes > 1].min()), shuffle=True, random_state=seed)
+    return [
+        (np.union1d(rest[train], alone), rest[test] if fold else np.union1d(rest[test], alone))
+        for fold, (train, test) in enumerate(splitter.split(rest, codes[rest]))
+    ]
 
 
 def sample(y: Labels, share: float, seed: int) -> Indices:
     """Return that share of each class's rows, rounded up, in their original order."""
-    classes = _shuffled_classes(y, seed)
+    random, labels = np.random.default_rng(seed), np.asarray(y)
+    classes = [random.permutation(np.flatnonzero(labels == label)) for label in np.unique(labels)]
     return np.sort(np.concatenate([rows[: int(np.ceil(share * len(rows)))] for rows in classes]))
-
-
-def _shuffled_classes(y: Labels, seed: int) -> list[Indices]:
-    random = np.random.default_rng(seed)
-    labels = np.asarray(y)
-    return [random.permutation(np.flatnonzero(labels == label)) for label in np.unique(labels)]

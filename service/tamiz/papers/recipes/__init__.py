@@ -19,7 +19,7 @@ RECIPES = {
     "bow": Recipe(mexa3t.bow),
     "trigrams": Recipe(mexa3t.trigrams),
     "cic-gil": Recipe(mexa3t.cic_gil),
-    "nochebuena": Recipe(mexa3t.nochebuena, ("pos",)),
+    "nochebuena": Recipe(mexa3t.nochebuena, ("pos", "smote")),
     "nochebuena-plain": Recipe(partial(mexa3t.nochebuena, smote=False), ("pos",)),
     "seal-upv": Recipe(mexa3t.seal_upv),
     "microtc": Recipe(mexa3t.microtc),

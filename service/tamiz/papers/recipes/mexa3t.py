@@ -7,13 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 
-from tamiz.papers.cleaning import (
-    Clean,
-    Documents,
-    FilterWords,
-    ReplacePatterns,
-    ReplaceTokens,
-)
+from tamiz.papers.cleaning import Clean, FilterWords, ReplacePatterns, ReplaceTokens, from_documents
 from tamiz.papers.ensembles import Stack
 from tamiz.papers.lexicons import HasVulgarity, ListCounts, PatternCounts
 from tamiz.papers.linear import LinearSVM, PrincipalComponents, Smote
@@ -29,14 +23,11 @@ _LEXICONS = ("aggressive", "vulgar", "positive", "negative")
 
 def bow(language: str, seed: int) -> Pipeline:
     """The first baseline: every word but the stop words, and a linear SVM with C = 1."""
-    return Pipeline(
-        [
-            ("documents", Documents()),
-            ("special_characters", Clean(strip_marks=True, strip_accents=True)),
-            ("stop_words", FilterWords("function-words", language)),
-            ("count", WordNgrams()),
-            ("svm", LinearSVM(C=1.0)),
-        ]
+    return from_documents(
+        special_characters=Clean(strip_marks=True, strip_accents=True),
+        stop_words=FilterWords("function-words", language),
+        count=WordNgrams(),
+        svm=LinearSVM(C=1.0),
     )
 
 
@@ -55,15 +46,12 @@ def cic_gil(language: str, seed: int) -> Pipeline:
         ("function_words", _listed_ngrams("function-words", language, (2,))),
         ("regionalisms", _listed_ngrams("regionalisms", language, (1,))),
     ]
-    return Pipeline(
-        [
-            ("documents", Documents()),
-            ("clean", clean),
-            ("slang", ReplaceTokens("slang", language)),
-            ("count", FeatureUnion(features)),
-            ("tf", TfidfTransformer(use_idf=False, sublinear_tf=True)),
-            ("regression", LogisticRegression(C=100, max_iter=2000)),
-        ]
+    return from_documents(
+        clean=clean,
+        slang=ReplaceTokens("slang", language),
+        count=FeatureUnion(features),
+        tf=TfidfTransformer(use_idf=False, sublinear_tf=True),
+        regression=LogisticRegression(C=100, max_iter=2000),
     )
 
 
@@ -77,36 +65,30 @@ def nochebuena(language: str, seed: int, *, smote: bool = True) -> Pipeline:
         ("aggressive_words", _listed_ngrams("aggressive", language, (1, 2))),
     ]
     regression = LogisticRegression(max_iter=2000)
-    return Pipeline(
-        [
-            ("documents", Documents()),
-            ("clean", Clean(numbers="group", mentions="bare", pictures="group")),
-            ("slang", ReplaceTokens("slang", language)),
-            ("count", FeatureUnion(features)),
-            ("regression", Smote(regression, seed=seed) if smote else regression),
-        ]
+    return from_documents(
+        clean=Clean(numbers="group", mentions="bare", pictures="group"),
+        slang=ReplaceTokens("slang", language),
+        count=FeatureUnion(features),
+        regression=Smote(regression, seed=seed) if smote else regression,
     )
 
 
 def seal_upv(language: str, seed: int) -> Pipeline:
     """One form for each insult, laugh and question mark; PCA of the word forms; an SVM."""
-    return Pipeline(
-        [
-            ("documents", Documents()),
-            ("clean", Clean(strip_accents=True)),
-            ("insults", ReplacePatterns("insult-phrases", language)),
-            ("laughs_and_questions", ReplacePatterns("laughs-and-questions", language)),
-            ("count", WordNgrams(min_df=2)),
-            ("tf_idf", TfidfTransformer()),
-            ("pca", PrincipalComponents(1000, seed=seed)),
-            ("svm", LinearSVM()),
-        ]
+    return from_documents(
+        clean=Clean(strip_accents=True),
+        insults=ReplacePatterns("insult-phrases", language),
+        laughs_and_questions=ReplacePatterns("laughs-and-questions", language),
+        count=WordNgrams(min_df=2),
+        tf_idf=TfidfTransformer(),
+        pca=PrincipalComponents(1000, seed=seed),
+        svm=LinearSVM(),
     )
 
 
 def microtc(language: str, seed: int) -> Pipeline:
     """A search over preprocessing, tokenisers and weighting, always with a linear SVM."""
-    return Pipeline([("documents", Documents()), ("search", TextModelSearch(language, seed=seed))])
+    return from_documents(search=TextModelSearch(language, seed=seed))
 
 
 def evomsa(language: str, seed: int) -> Pipeline:
@@ -116,7 +98,7 @@ def evomsa(language: str, seed: int) -> Pipeline:
         ("lexicon", make_pipeline(ListCounts(_LEXICONS, language), StandardScaler(), LinearSVM())),
         ("vectors", make_pipeline(Clean(), MeanVector(language), Normalizer(), LinearSVM())),
     ]
-    return Pipeline([("documents", Documents()), ("stack", Stack(members, seed=seed))])
+    return from_documents(stack=Stack(members, seed=seed))
 
 
 def aragon_lopez(language: str, seed: int) -> Pipeline:
@@ -129,13 +111,10 @@ def aragon_lopez(language: str, seed: int) -> Pipeline:
         for name, counter in counters.items()
     ]
     second_order = make_pipeline(WordNgrams(), SecondOrderAttributes(seed), StandardScaler())
-    return Pipeline(
-        [
-            ("documents", Documents()),
-            ("clean", Clean(links="group")),
-            ("features", FeatureUnion([*features, ("second_order", second_order)])),
-            ("svm", LinearSVM()),
-        ]
+    return from_documents(
+        clean=Clean(links="group"),
+        features=FeatureUnion([*features, ("second_order", second_order)]),
+        svm=LinearSVM(),
     )
 
 
@@ -143,25 +122,18 @@ def aragon_lopez_cnn(
     language: str, seed: int, *, embeddings: Literal["random", "static", "non-static"] = "random"
 ) -> Pipeline:
     """CNN-Rand, CNN-Static and CNN-NonStatic."""
-    return Pipeline(
-        [
-            ("documents", Documents()),
-            ("clean", Clean(links="group")),
-            ("cnn", NeuralClassifier("cnn", language, embeddings, seed=seed)),
-        ]
+    return from_documents(
+        clean=Clean(links="group"), cnn=NeuralClassifier("cnn", language, embeddings, seed=seed)
     )
 
 
 def mxaa(language: str, seed: int) -> Pipeline:
     """Words, marks and emoticons, chosen and weighted by personal purity; L2 norm; an SVM."""
-    return Pipeline(
-        [
-            ("documents", Documents()),
-            ("clean", Clean(links="group")),
-            ("purity", PersonalPurity(language, terms=5000)),
-            ("l2", Normalizer()),
-            ("svm", LinearSVM()),
-        ]
+    return from_documents(
+        clean=Clean(links="group"),
+        purity=PersonalPurity(language, terms=5000),
+        l2=Normalizer(),
+        svm=LinearSVM(),
     )
 
 
@@ -176,13 +148,10 @@ def cgp(language: str, seed: int, *, vulgarity: bool = True) -> Pipeline:
         learning_rate=0.005,
         seed=seed,
     )
-    return Pipeline(
-        [
-            ("documents", Documents()),
-            ("clean", Clean(pictures="drop", links="drop")),
-            ("emoticons", ReplaceTokens("emoticons", language)),
-            ("network", network),
-        ]
+    return from_documents(
+        clean=Clean(pictures="drop", links="drop"),
+        emoticons=ReplaceTokens("emoticons", language),
+        network=network,
     )
 
 
@@ -201,7 +170,7 @@ def simsom(language: str, seed: int, *, stylistic: bool = True) -> Pipeline:
         features=make_pipeline(FeatureUnion(features), StandardScaler()) if stylistic else None,
         seed=seed,
     )
-    return Pipeline([("documents", Documents()), ("network", network)])
+    return from_documents(network=network)
 
 
 def _listed_ngrams(words: str, language: str, sizes: tuple[int, ...]) -> Pipeline:

@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from tamiz.papers.base import Estimator
-from tamiz.papers.cleaning import Clean, Documents, FilterWords
+from tamiz.papers.cleaning import Clean, FilterWords, from_documents
 from tamiz.papers.ensembles import AlphaBlend
 from tamiz.papers.linear import KernelSVM
 from tamiz.papers.neural import NeuralClassifier
@@ -25,12 +25,9 @@ CLASSIFIERS = ("svc", "knn", "lr", "rf", "dt")
 
 def stylistic(language: str, seed: int, *, classifiers: tuple[str, ...] = CLASSIFIERS) -> Pipeline:
     """37 features by 4 statistics, three steps of selection, and the best tuned classifier."""
-    return Pipeline(
-        [
-            ("documents", Documents()),
-            ("style", StylisticStatistics(language)),
-            ("classify", _select(MostAccurate([_search(name, seed) for name in classifiers]))),
-        ]
+    return from_documents(
+        style=StylisticStatistics(language),
+        classify=_select(MostAccurate([_search(name, seed) for name in classifiers])),
     )
 
 
@@ -49,13 +46,10 @@ def lstm(language: str, seed: int) -> Pipeline:
         patience=5,
         seed=seed,
     )
-    return Pipeline(
-        [
-            ("documents", Documents()),
-            ("clean", Clean(strip_accents=True, strip_marks=True, links="group")),
-            ("stop_words", FilterWords("function-words", language)),
-            ("lstm", network),
-        ]
+    return from_documents(
+        clean=Clean(strip_accents=True, strip_marks=True, links="group"),
+        stop_words=FilterWords("function-words", language),
+        lstm=network,
     )
 
 
@@ -68,12 +62,8 @@ def pan21_es(language: str, seed: int) -> Pipeline:
 def pan21_en(language: str, seed: int) -> Pipeline:
     """The English entry: α times the stylistic SVC, plus 1 - α times the random forest."""
     svc, forest = (make_pipeline(_select(_search(name, seed))) for name in ("svc", "rf"))
-    return Pipeline(
-        [
-            ("documents", Documents()),
-            ("style", StylisticStatistics(language)),
-            ("blend", AlphaBlend(svc, forest, seed=seed)),
-        ]
+    return from_documents(
+        style=StylisticStatistics(language), blend=AlphaBlend(svc, forest, seed=seed)
     )
 
 
