@@ -12,6 +12,7 @@ _MODULES = {
     "transformers": ["HashedNgrams", "Normaliser"],
     "tweet.language": ["LanguagePredictor"],
     "tweet.language_classifier": ["LanguageClassifier"],
+    "tweet.language_segments": ["SegmentPredictor"],
     "tweet.passages": ["PassagePredictor"],
     "tweet.passage_classifier": ["PassageClassifier"],
     "author.clues": ["Clues"],

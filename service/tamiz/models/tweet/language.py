@@ -27,12 +27,16 @@ _CLEARLY_OTHER = 10.5
 _CLEARLY_OURS = 7.0
 _OTHER_SCRIPT_LETTER = 1.0
 _OUR_RUDE_WORD = 4.0
-_RECENT_BITS = 7
+RECENT_BITS = 7
 
 
 @dataclass(frozen=True, eq=False)
 class LanguagePredictor(Predictor):
-    """Each word's evidence for Spanish over English, and for a third language over both."""
+    """Each word's evidence for Spanish over English, and for a third language over both.
+
+    It pools all third languages. Saved models rely on its rule: ``SegmentPredictor`` has the one
+    that new models get.
+    """
 
     keys: NDArray[np.int64]
     spanish: NDArray[np.int8]
@@ -61,18 +65,40 @@ def _nats(value: int) -> float:
 
 
 @inlined
-def _evidence(word: Any, table: NDArray[np.int64]) -> tuple[float, float]:
+def script_evidence(word: Any) -> float:
+    """Return the evidence for a third language in a word of another script."""
+    # One letter may be a smiley's mouth.
+    return float(_OTHER_SCRIPT_LETTER * word["length"] + _CLEARLY_OTHER * (word["length"] > 1))
+
+
+@inlined
+def weight_of(word: Any) -> float:
+    # Hashtags cross languages freely.
+    return 0.25 if word["flags"] & HASHTAG else 1.0
+
+
+@inlined
+def evidence_of(word: Any, table: NDArray[np.int64]) -> tuple[float, float]:
     """Return a word's evidence for Spanish over English, and for a third language over both."""
     if word["flags"] & OTHER_SCRIPT:
-        # One letter may be a smiley's mouth.
-        return 0.0, _OTHER_SCRIPT_LETTER * word["length"] + _CLEARLY_OTHER * (word["length"] > 1)
-    value = lookup(table, word["key"])
-    # Hashtags cross languages freely.
-    weight = 0.25 if word["flags"] & HASHTAG else 1.0
-    lean, foreign = weight * _nats(value), weight * _nats(value >> 8)
-    if foreign > 0:
-        return 0.0, foreign
-    return lean, foreign - _OUR_RUDE_WORD * is_rude(word["word_class"])
+        return 0.0, script_evidence(word)
+    value, weight = lookup(table, word["key"]), weight_of(word)
+    return weight * _nats(value), weight * _nats(value >> 8)
+
+
+@inlined
+def spanish_prior(hint: int) -> float:
+    return _HINT * ((hint == SPANISH) - (hint == ENGLISH)) + _SPANISH_FIRST
+
+
+@inlined
+def is_new(word: Any, recent: NDArray[np.int64]) -> bool:
+    """Note a word. A repeated one is no new evidence, or "sí, sí, sí" could pile up as Italian."""
+    place = slot(word["key"], RECENT_BITS)
+    if recent[place] == word["key"]:
+        return False
+    recent[place] = word["key"]
+    return True
 
 
 @kernel
@@ -84,19 +110,20 @@ def _identify(
     languages: NDArray[np.int8],
     log_odds: NDArray[np.float64],
 ) -> None:
-    recent = np.zeros(1 << _RECENT_BITS, np.int64)
+    recent = np.zeros(1 << RECENT_BITS, np.int64)
     for text in range(len(hints)):
         recent[:] = 0
-        spanish = _HINT * ((hints[text] == SPANISH) - (hints[text] == ENGLISH)) + _SPANISH_FIRST
+        spanish = spanish_prior(hints[text])
         other = ours = clearest = sentence = 0.0
         rude = False
         for i in range(bounds[text], bounds[text + 1]):
             word = words[i]
-            # A repeated word is no new evidence, or "sí, sí, sí" could pile up as Italian.
-            place = slot(word["key"], _RECENT_BITS)
-            if recent[place] != word["key"]:
-                recent[place] = word["key"]
-                lean, foreign = _evidence(word, table)
+            if is_new(word, recent):
+                lean, foreign = evidence_of(word, table)
+                if foreign > 0:
+                    lean = 0.0
+                else:
+                    foreign -= _OUR_RUDE_WORD * is_rude(word["word_class"])
                 spanish, other, sentence = spanish + lean, other + foreign, sentence + foreign
                 ours = max(0.0, ours - foreign)
                 clearest = max(clearest, ours)

@@ -10,7 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 from tamiz.errors import EstimatorError
 from tamiz.models.classifier import ArrayClassifier, check_labels
 from tamiz.models.tweet.language import NO_HINT, STEP, LanguagePredictor
+from tamiz.models.tweet.language_segments import SegmentPredictor
 from tamiz.text import Tokens
+
+# A word that weighs less than this many nats in every language is not worth its room.
+_LEAST_EVIDENCE = 1.1
 
 
 class LanguageClassifier(ArrayClassifier[LanguagePredictor]):
@@ -21,10 +25,19 @@ class LanguageClassifier(ArrayClassifier[LanguagePredictor]):
     floor : float, default=3e-7
         The frequency given to a word that a language's texts lack.
     cap : float, default=5.0
-        The most that one word can weigh, in nats.
+        The most that one word can weigh between Spanish and English, in nats. It can weigh twice
+        that for or against a third language.
     handicap : float, default=1.0
-        The likeliest of many third languages beats ours by chance, on names above all, so it
-        starts this many nats behind on every word.
+        The likeliest of many third languages beats ours by chance, on names above all. So in the
+        screening pass, which pools them, it starts this many nats behind on every word.
+    letter_cap : float, default=2.0
+        The most that a word can weigh for a third language, for each of its letters. The pieces of
+        a spaced-out or abbreviated insult are short words of some language.
+    margin : float, default=5.0
+        The evidence that a third language needs, in nats. One that has less training weight than
+        the commonest language needs the log of that ratio too.
+    min_segment : float, default=6.0
+        The evidence that makes a run of words Spanish or English within a foreign text.
 
     Examples
     --------
@@ -33,10 +46,21 @@ class LanguageClassifier(ArrayClassifier[LanguagePredictor]):
     ['en']
     """
 
-    def __init__(self, floor: float = 3e-7, cap: float = 5.0, handicap: float = 1.0) -> None:
+    def __init__(
+        self,
+        floor: float = 3e-7,
+        cap: float = 5.0,
+        handicap: float = 1.0,
+        letter_cap: float = 2.0,
+        margin: float = 5.0,
+        min_segment: float = 6.0,
+    ) -> None:
         self.floor = floor
         self.cap = cap
         self.handicap = handicap
+        self.letter_cap = letter_cap
+        self.margin = margin
+        self.min_segment = min_segment
 
     def fit(self, X: Tokens, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         codes, labels = np.unique(check_labels(X, y), return_inverse=True)
@@ -46,17 +70,28 @@ class LanguageClassifier(ArrayClassifier[LanguagePredictor]):
             )
         lengths = np.diff(X.bounds)
         weights = np.ones(len(X)) if sample_weight is None else np.asarray(sample_weight, float)
-        keys, rows = np.unique(X.words["key"], return_inverse=True)
+        keys, firsts, rows = np.unique(X.words["key"], return_index=True, return_inverse=True)
         counts = np.zeros((len(codes), len(keys)), np.float32)
         np.add.at(counts, (labels.repeat(lengths), rows), weights.repeat(lengths))
-        log_shares = np.log(counts / counts.sum(axis=1, keepdims=True) + self.floor)
+        totals, is_third = counts.sum(axis=1), ~np.isin(codes, ["es", "en"])
+        if not totals.all():
+            raise EstimatorError(f"The texts labelled '{codes[totals.argmin()]}' have no words.")
+        log_shares = np.log(counts / totals[:, None] + self.floor)
         spanish, english = log_shares[codes == "es"][0], log_shares[codes == "en"][0]
-        third = log_shares[~np.isin(codes, ["es", "en"])].max(axis=0, initial=np.log(self.floor))
-        other = third - np.maximum(spanish, english)
-        other -= other.clip(0, self.handicap)
-        evidence = (np.stack([spanish - english, other]).clip(-self.cap, self.cap) / STEP).round()
-        kept = evidence.any(axis=0)
-        self.predictor_ = LanguagePredictor(keys[kept], *evidence[:, kept].astype(np.int8))
+        no_words = np.full(len(keys), np.log(self.floor), np.float32)
+        third = np.vstack([log_shares[is_third], no_words]) - np.maximum(spanish, english)
+        third = np.minimum(third, self.letter_cap * X.words["length"][firsts], dtype=np.float32)
+        pooled = third.max(axis=0)
+        pooled -= pooled.clip(0, self.handicap)
+        kept = np.abs(third).max(axis=0) >= _LEAST_EVIDENCE
+        self.predictor_ = SegmentPredictor(
+            keys[kept],
+            _steps((spanish - english)[kept], self.cap),
+            _steps(pooled[kept], 2 * self.cap),
+            _steps(third.T[kept], 2 * self.cap),
+            self.margin + np.log(totals.max() / totals[is_third], dtype=np.float64),
+            float(self.min_segment),
+        )
         self.classes_ = np.array(["en", "es", "und"])
         return self
 
@@ -70,3 +105,8 @@ class LanguageClassifier(ArrayClassifier[LanguagePredictor]):
     def predict(self, X: Tokens) -> NDArray[Any]:
         english, spanish, other = self.predict_proba(X).T
         return np.select([other > 0.5, spanish > english], ["und", "es"], "en")
+
+
+def _steps(nats: NDArray[Any], cap: float) -> NDArray[np.int8]:
+    limit = min(cap / STEP, np.iinfo(np.int8).max)
+    return np.ascontiguousarray((nats / STEP).clip(-limit, limit).round(), np.int8)
