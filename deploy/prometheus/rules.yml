@@ -1,20 +1,20 @@
-# Ratios count the /v1 and /v1alpha1 routes only: probes always succeed and would dilute them.
+# Ratios count the scoring routes only: probes always succeed and would dilute them.
 groups:
   - name: tamiz-service
     rules:
       - record: job:tamiz_requests:rate5m
-        expr: sum by (job) (rate(tamiz_requests_total{route=~"/v1.*"}[5m]))
+        expr: sum by (job) (rate(tamiz_requests_total{route=~"/v1.*|/batch"}[5m]))
 
       # "or 0" keeps a ratio defined before the first such answer has made its series.
       - record: job:tamiz_server_errors:ratio_rate5m
         expr: |
-          sum by (job) (rate(tamiz_requests_total{route=~"/v1.*", status=~"5.."}[5m]))
+          sum by (job) (rate(tamiz_requests_total{route=~"/v1.*|/batch", status=~"5.."}[5m]))
             / job:tamiz_requests:rate5m
           or 0 * job:tamiz_requests:rate5m
 
       - record: job:tamiz_refusals:ratio_rate5m
         expr: |
-          sum by (job) (rate(tamiz_requests_total{route=~"/v1.*", status="429"}[5m]))
+          sum by (job) (rate(tamiz_requests_total{route=~"/v1.*|/batch", status="429"}[5m]))
             / job:tamiz_requests:rate5m
           or 0 * job:tamiz_requests:rate5m
 

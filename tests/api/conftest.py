@@ -24,7 +24,7 @@ KEY = "key-for-the-tests"
 class Server:
     """``tamiz serve`` with two workers. Requests carry ``key`` only when they are given it."""
 
-    def __init__(self, folder, *args, env=None):
+    def __init__(self, folder, *args, env=None, stderr=None):
         self.log_path = folder / "server.log"
         self.temp = folder / "temp"
         self.temp.mkdir()
@@ -35,7 +35,7 @@ class Server:
                 [sys.executable, "-m", "tamiz", "serve", "--port", "0", *map(str, args)],
                 env=os.environ | env,
                 stdout=log,
-                stderr=log,
+                stderr=stderr or log,
             )
 
     def __enter__(self):
@@ -123,8 +123,8 @@ def start_server(tmp_path_factory):
     """Start a server that the test may stop, break or configure."""
     with ExitStack() as stack:
 
-        def start(*args, env=None, wait=True):
-            server = stack.enter_context(Server(tmp_path_factory.mktemp("own"), *args, env=env))
+        def start(*args, wait=True, **options):
+            server = stack.enter_context(Server(tmp_path_factory.mktemp("own"), *args, **options))
             return server.start() if wait else server
 
         yield start

@@ -18,8 +18,9 @@ def test_the_document_is_valid_and_has_every_route(client):
 def test_the_examples_work(client):
     for path, methods in client.get("/openapi.json").json["paths"].items():
         if "post" in methods:
-            example = methods["post"]["requestBody"]["content"]["application/json"]["example"]
-            answer = client.post(path, json=example)
+            [(kind, content)] = methods["post"]["requestBody"]["content"].items()
+            form = "json" if kind == "application/json" else "data"
+            answer = client.post(path, content_type=kind, **{form: content["example"]})
             assert answer.status_code == 200
             assert "error" not in answer.text
 

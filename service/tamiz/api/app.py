@@ -13,7 +13,7 @@ from werkzeug.exceptions import HTTPException
 
 from tamiz.api import console, logs, metrics, operations, perspective, reference, routes
 from tamiz.api.auth import Keys, is_guarded
-from tamiz.api.bodies import json_response
+from tamiz.api.bodies import json_response, read_body
 from tamiz.api.errors import Refusal
 from tamiz.scoring import Scorer
 
@@ -49,11 +49,11 @@ def create_app(scorer: Scorer, api_keys: Iterable[str] = (), access_log: bool = 
 def _admit(keys: Keys) -> None:
     environ, rule = request.environ, request.url_rule
     environ.setdefault(RECEIVED_AT, monotonic())
-    # A browser sends no key with its CORS preflight.
-    if rule and is_guarded(rule.rule) and environ["REQUEST_METHOD"] != "OPTIONS":
-        keys.check(environ)
     if rule and REFUSAL in environ:
         raise environ.pop(REFUSAL)
+    # A browser sends no key with its CORS preflight.
+    if rule and is_guarded(rule.rule) and environ["REQUEST_METHOD"] != "OPTIONS":
+        keys.check(environ, read_body() if rule.rule == perspective.BATCH_PATH else b"")
 
 
 def _answer_error(error: Refusal | ValidationError | HTTPException) -> Response:
@@ -62,7 +62,7 @@ def _answer_error(error: Refusal | ValidationError | HTTPException) -> Response:
     else:
         refusal = error if isinstance(error, Refusal) else Refusal.from_http(error)
     g.tamiz_error = refusal.code
-    if request.path.startswith("/v1alpha1/"):
+    if request.path.startswith("/v1alpha1/") or request.path == perspective.BATCH_PATH:
         response = perspective.error_response(refusal)
     else:
         response = json_response(refusal.to_dict(), refusal.status)

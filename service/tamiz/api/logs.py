@@ -1,6 +1,5 @@
 """JSON logs on standard error, which never hold a tweet, a key or a URL as it was sent."""
 
-import contextlib
 import logging
 import os
 import traceback
@@ -9,6 +8,13 @@ from typing import Any
 
 import orjson
 
+from tamiz.api import metrics
+
+# The file descriptor to write to, which ``tamiz.server.relay`` replaces.
+destination = 2
+# A pipe takes a line whole or not at all only up to 4 KiB.
+_STACK_FRAMES = 20
+
 
 def log(level: str, message: str, **fields: Any) -> None:
     """Write a line in one system call, so that the lines of two workers don't mix.
@@ -16,14 +22,18 @@ def log(level: str, message: str, **fields: Any) -> None:
     Every request comes here, and ``logging`` would take five times as long.
     """
     entry = {"time": datetime.now(UTC), "level": level, "message": message, **fields}
-    # A log that can't be written is no reason to fail a request.
-    with contextlib.suppress(OSError):
-        os.write(2, orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE))
+    line = orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE)
+    try:
+        written = os.write(destination, line)
+    except OSError:
+        written = 0
+    if written < len(line):
+        metrics.count_dropped_lines(1)
 
 
 def describe(error: BaseException) -> dict[str, Any]:
     """Give an exception's type and stack. Its message is left out, as it may quote a tweet."""
-    stack = traceback.extract_tb(error.__traceback__)
+    stack = traceback.extract_tb(error.__traceback__, -_STACK_FRAMES)
     return {
         "exception": type(error).__name__,
         "stack": [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in stack],

@@ -78,9 +78,11 @@ def serve(
     settings = settings_with(models, mode)
     address = listening_address(host, may_be_public=bool(settings.api_keys) or allow_anonymous)
     from tamiz.server.application import Application, ServerOptions
+    from tamiz.server.relay import relayed_log
 
     options = ServerOptions(address, port, workers, client_timeout, access_log, extensions)
-    Application(settings, options).run()
+    with relayed_log():
+        Application(settings, options).run()
 
 
 def listening_address(host: str, may_be_public: bool) -> str:

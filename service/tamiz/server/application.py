@@ -77,6 +77,8 @@ class Application(BaseApplication):
             # Longer than the minute for which load balancers commonly keep an idle connection.
             "keepalive": 75,
             "control_socket_disable": True,
+            # Free what a request holds as soon as its client is gone.
+            "asgi_disconnect_grace_period": 0,
             # Each new worker needs a heartbeat file, even when TMPDIR is gone or full.
             "worker_tmp_dir": _MEMORY_FOLDER if os.access(_MEMORY_FOLDER, os.W_OK) else None,
         }

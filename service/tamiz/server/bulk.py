@@ -15,13 +15,14 @@ from socket import socket
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 from tamiz.api.errors import Refusal
-from tamiz.limits import MAX_REQUEST_TWEETS
+from tamiz.limits import MAX_BODY_BYTES
 from tamiz.server.wsgi import Answer, call
 
-# In tweets: two of the largest requests, with room left for smaller ones.
-MAX_BACKLOG = 5 * MAX_REQUEST_TWEETS // 2
-_LEAST_WEIGHT = 100
-_BYTES_PER_TWEET = 160
+# Bytes bound the queue's memory, and the deadline its work, which no body shows until it is parsed.
+MAX_QUEUED_BYTES = 4 * MAX_BODY_BYTES
+MAX_WAIT_SECONDS = 30
+MAX_UNSENT_BYTES = 4 * MAX_BODY_BYTES
+_LEAST_BYTES = 128 * 1024
 _NICENESS = 5
 
 
@@ -36,43 +37,44 @@ class BulkLane:
         self._process = context.Process(target=_work, args=(app, child_end, inherited))
         self._process.start()
         child_end.close()
-        self._queue = ThreadPoolExecutor(max_workers=1)
-        self._backlog = 0
+        self._thread = ThreadPoolExecutor(max_workers=1)
+        self._turn = asyncio.Lock()
+        self._queued = 0
+        # The size of the answers that clients have yet to read. Whoever sends them keeps it.
+        self.unsent = 0
 
     @property
     def alive(self) -> bool:
         return self._process.is_alive()
 
     async def call(self, environ: WSGIEnvironment, body: bytes) -> Answer:
-        weight = _weigh(body)
-        if self._backlog + weight > MAX_BACKLOG:
+        size = max(len(body), _LEAST_BYTES)
+        if self._queued + size > MAX_QUEUED_BYTES:
             raise Refusal.from_status(429)
-        self._backlog += weight
+        self._queued += size
         try:
-            return await asyncio.wrap_future(self._queue.submit(self._exchange, environ, body))
+            async with asyncio.timeout(MAX_WAIT_SECONDS) as deadline, self._turn:
+                while self.unsent > MAX_UNSENT_BYTES:
+                    await asyncio.sleep(0.05)
+                deadline.reschedule(None)
+                return await asyncio.wrap_future(self._thread.submit(self._exchange, environ, body))
+        except TimeoutError:
+            raise Refusal.from_status(429) from None
         except (EOFError, OSError):
             raise Refusal.from_status(503) from None
         finally:
-            self._backlog -= weight
+            self._queued -= size
 
     def close(self) -> None:
         self._process.kill()
         self._process.join()
-        self._queue.shutdown(cancel_futures=True)
+        self._thread.shutdown(cancel_futures=True)
 
     def _exchange(self, environ: WSGIEnvironment, body: bytes) -> Answer:
         self._pipe.send(environ)
         self._pipe.send_bytes(body)
         answer: Answer = self._pipe.recv()
         return answer
-
-
-def _weigh(body: bytes) -> int:
-    """Estimate a request's work in tweets, from its size and its items, without parsing it."""
-    weight = len(body) // _BYTES_PER_TWEET
-    if weight < MAX_REQUEST_TWEETS:
-        weight = max(weight, body.count(b'",'), body.count(b"},"), _LEAST_WEIGHT)
-    return min(weight, MAX_REQUEST_TWEETS)
 
 
 def _work(app: WSGIApplication, pipe: Connection, inherited: Iterable[Connection | socket]) -> None:

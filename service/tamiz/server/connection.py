@@ -1,7 +1,8 @@
 """Deadlines and a clean end for gunicorn's HTTP connections.
 
 Gunicorn waits for ever for the first request's headers, for a body that trickles and for a client
-that doesn't read. It also answers malformed HTTP in plain text.
+that doesn't read. It hangs up on a client that half-closes, and answers malformed HTTP in
+plain text.
 """
 
 import asyncio
@@ -40,6 +41,8 @@ class Connection(ASGIProtocol):
         super().__init__(worker)
         self.app = self._exchange
         self._timeout: float = worker.client_timeout
+        self._half_closed = False
+        self._unsent = 0
         self._enter(_Phase.READING)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -53,8 +56,7 @@ class Connection(ASGIProtocol):
     def data_received(self, data: bytes) -> None:
         if self._phase is _Phase.IDLE:
             self._enter(_Phase.READING)
-        elif self._since < (now := monotonic()):
-            self._since = min(self._since + len(data) / MIN_BYTES_PER_SECOND, now)
+        self._credit(len(data))
         try:
             super().data_received(data)
         except ValueError:
@@ -62,7 +64,17 @@ class Connection(ASGIProtocol):
             self._send_error_response(400, "")
             self._close()
 
+    def eof_received(self) -> bool:
+        """Stay open to answer a whole request, since its client may still be reading."""
+        self._half_closed = True
+        return self._owes_answer()
+
     def drop_if_late(self) -> None:
+        if self._half_closed and not self._owes_answer():
+            self._close_transport()
+        if self._phase is _Phase.WRITING:
+            before, self._unsent = self._unsent, self.transport.get_write_buffer_size()
+            self._credit(max(before - self._unsent, 0))
         waited = monotonic() - self._since
         if self._phase is _Phase.WORKING:
             return
@@ -77,6 +89,13 @@ class Connection(ASGIProtocol):
                 self._close()
             else:
                 self.transport.abort()
+
+    def _owes_answer(self) -> bool:
+        # The parser is reset, and given any pipelined request, when an answer has been sent.
+        return self._callback_parser is not None and self._callback_parser.is_complete
+
+    def _credit(self, transferred: int) -> None:
+        self._since = min(self._since + transferred / MIN_BYTES_PER_SECOND, monotonic())
 
     def _enter(self, phase: _Phase) -> None:
         self._phase = phase
@@ -104,9 +123,8 @@ class Connection(ASGIProtocol):
                 if not last and (self.worker.draining or scope["http_version"] == "1.0"):
                     message["headers"].append(_CLOSE)
                     last = True
-            elif body := message.get("body"):
+            elif message.get("body"):
                 self._enter(_Phase.WRITING)
-                self._since += len(body) / MIN_BYTES_PER_SECOND
             await send(message)
 
         if self._phase is _Phase.IDLE:

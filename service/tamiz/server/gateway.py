@@ -8,8 +8,10 @@ from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 from tamiz.api import perspective
 from tamiz.api.app import RECEIVED_AT, REFUSAL
-from tamiz.api.auth import Keys
+from tamiz.api.auth import Keys, is_guarded
 from tamiz.api.errors import Refusal
+from tamiz.api.perspective.batch import HEAD_BYTES
+from tamiz.api.perspective.bodies import beginning
 from tamiz.limits import MAX_BODY_BYTES
 from tamiz.server.bulk import BulkLane
 from tamiz.server.wsgi import Answer, Message, Receive, Send, call, environ_of
@@ -62,44 +64,62 @@ class Gateway:
             return
         environ, upload = environ_of(scope), _Upload(receive)
         try:
-            body = await self._read(environ, upload)
-            environ[RECEIVED_AT] = monotonic()
-            if _is_light(environ["PATH_INFO"], body):
-                answer = call(self._app, environ, body)
-            else:
-                answer = await self._bulk.call(environ, body)
+            answer = await self._answer(environ, upload)
         except Refusal as refusal:
             answer = call(self._app, {**environ, REFUSAL: refusal}, b"")
         except ConnectionResetError:
             return
-        await _reply(answer, upload, send)
+        # A stranger's slow download of a page must not hold up bulk work.
+        size = len(answer.body) if is_guarded(environ["PATH_INFO"]) else 0
+        self._bulk.unsent += size
+        try:
+            await _reply(answer, upload, send)
+        finally:
+            self._bulk.unsent -= size
+
+    async def _answer(self, environ: WSGIEnvironment, upload: _Upload) -> Answer:
+        body = await self._read(environ, upload)
+        environ[RECEIVED_AT] = monotonic()
+        if _is_light(environ, body):
+            return call(self._app, environ, body)
+        return await self._bulk.call(environ, body)
 
     async def _read(self, environ: WSGIEnvironment, upload: _Upload) -> bytes:
         declared = int(environ.get("CONTENT_LENGTH", 0))
-        if declared or "HTTP_TRANSFER_ENCODING" in environ:
-            # A client without a key gets no memory and no place in the queue.
-            self._keys.check(environ)
-        if declared > MAX_BODY_BYTES:
-            raise Refusal.from_status(413)
         with BytesIO() as body:
             try:
-                while not upload.finished:
-                    chunk = await upload.read()
-                    self._uploading += body.write(chunk)
-                    if body.tell() > MAX_BODY_BYTES:
-                        raise Refusal.from_status(413)
-                    if body.tell() > _ONE_TEXT_BYTES and self._uploading > _UPLOAD_BUDGET:
-                        raise Refusal.from_status(429)
+                # A client without a key gets no memory and no place in the queue.
+                if declared or "HTTP_TRANSFER_ENCODING" in environ:
+                    if environ["PATH_INFO"] == perspective.BATCH_PATH:
+                        await self._fill(body, upload, HEAD_BYTES)
+                    self._keys.check(environ, body.getvalue())
+                if declared <= MAX_BODY_BYTES:
+                    await self._fill(body, upload, MAX_BODY_BYTES)
+                if max(declared, body.tell()) > MAX_BODY_BYTES:
+                    raise Refusal.from_status(413)
                 return body.getvalue()
             finally:
                 self._uploading -= body.tell()
 
+    async def _fill(self, body: BytesIO, upload: _Upload, size: int) -> None:
+        """Read until the body ends or is larger than ``size``."""
+        while not upload.finished and body.tell() <= size:
+            if body.tell() > _ONE_TEXT_BYTES and self._uploading > _UPLOAD_BUDGET:
+                raise Refusal.from_status(429)
+            written = body.write(await upload.read())
+            self._uploading += written
 
-def _is_light(path: str, body: bytes) -> bool:
+
+def _is_light(environ: WSGIEnvironment, body: bytes) -> bool:
     """Whether a request can take only a few milliseconds, whatever it holds."""
+    path = environ["PATH_INFO"]
+    if path == perspective.BATCH_PATH:
+        return not body
     # Commas bound the number of items and fields, with no need to parse.
     if path in _ONE_TEXT_PATHS:
-        return len(body) <= _ONE_TEXT_BYTES and body.count(b",") < _ONE_TEXT_COMMAS
+        content = beginning(environ, body, _ONE_TEXT_BYTES + 1)
+        size = max(len(body), len(content))
+        return size <= _ONE_TEXT_BYTES and content.count(b",") < _ONE_TEXT_COMMAS
     return len(body) <= _LIGHT_BYTES and body.count(b",") < _LIGHT_COMMAS
 
 

@@ -4,6 +4,7 @@ import asyncio
 import os
 import select
 import signal
+import socket
 from time import monotonic
 from typing import Any
 
@@ -15,6 +16,7 @@ from tamiz.server.connection import Connection
 from tamiz.server.gateway import Gateway
 
 _TICK_SECONDS = 0.1
+_KERNEL_UNSENT_BYTES = 64 * 1024
 
 
 class Worker(ASGIWorker):
@@ -42,6 +44,8 @@ class Worker(ASGIWorker):
 
     async def _serve(self) -> None:
         [listener] = self.sockets
+        # Otherwise the kernel takes megabytes at a time, and a slow reader seems to have stalled.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _KERNEL_UNSENT_BYTES)
         server = await self.loop.create_server(
             lambda: Connection(self), sock=listener.sock, backlog=self.cfg.backlog
         )

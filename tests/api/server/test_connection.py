@@ -1,5 +1,6 @@
 import json
 import select
+import socket
 import time
 from contextlib import ExitStack, suppress
 from http.client import HTTPResponse
@@ -104,3 +105,48 @@ def test_an_absolute_url_is_taken_and_overrides_the_host(server, target):
         connection.sendall(PROBE.replace(b"/livez", target % b"$discovery/rest"))
         status, document = read_answer(connection)
     assert (status, document["rootUrl"]) == (200, "http://t.example:81/")
+
+
+def batch_request(tweets):
+    body = json.dumps({"tweets": tweets}).encode()
+    return HEAD.replace(b"score", b"batch") + b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+
+
+@pytest.mark.parametrize(
+    ("sent", "answers"),
+    [
+        (b"", 0),
+        (PROBE[:-2], 0),
+        (batch_request(["hola"])[:-1], 0),
+        (PROBE, 1),
+        (batch_request(["hola"] * 3000), 1),
+        (PROBE + batch_request(["hola"] * 100) + PROBE + b"GET", 3),
+    ],
+    ids=range(6),
+)
+def test_a_client_that_half_closes_gets_its_answers_and_then_the_end(server, sent, answers):
+    with server.connect() as connection:
+        connection.sendall(sent)
+        connection.shutdown(socket.SHUT_WR)
+        received = connection.makefile("rb").read()
+    assert received.count(b"HTTP/1.1 ") == received.count(b"HTTP/1.1 200 OK") == answers
+    assert received.endswith(b"}") or not answers
+
+
+def test_a_large_answer_waits_for_a_slow_reader_but_not_for_one_that_stops(start_server):
+    server = start_server("--workers", 1, "--client-timeout", 1)
+    [worker] = server.workers(1)
+    # An id comes back as it was sent.
+    request = batch_request([{"id": "a" * 10_000_000, "text": "hola"}])
+    with server.connect() as slow, server.connect() as stopped:
+        stopped.sendall(request)
+        assert stopped.recv(12) == b"HTTP/1.1 200"
+        slow.sendall(request)
+        with HTTPResponse(slow) as answer:
+            answer.begin()
+            for _ in range(30):
+                answer.read(4 * MIN_BYTES_PER_SECOND)
+                time.sleep(0.1)
+            assert answer.read().endswith(b"}}")
+        port = stopped.getsockname()[1]
+        server.wait_for(lambda: all(port not in c.raddr for c in worker.net_connections()), 10)

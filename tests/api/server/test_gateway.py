@@ -1,16 +1,17 @@
+import gzip
 import json
 import select
 import signal
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from http.client import HTTPResponse
-from itertools import islice
 from pathlib import Path
 
 import pytest
 import requests
 
 from tamiz.limits import MAX_BODY_BYTES, MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
+from tamiz.server.bulk import MAX_QUEUED_BYTES
 
 JSON = {"Content-Type": "application/json"}
 HEAD = b"POST /v1/tweets/batch HTTP/1.1\r\nHost: t\r\nContent-Type: application/json\r\n"
@@ -68,19 +69,32 @@ def test_unfinished_uploads_cannot_fill_the_memory(start_server):
 def test_bulk_work_holds_up_neither_tweets_nor_probes_and_its_excess_gets_429(start_server):
     server = start_server("--workers", 1)
     [bulk] = server.workers(1)[0].children()
-    with ThreadPoolExecutor(5) as pool:
+    large = b'{"tweets": []}'.ljust(MAX_QUEUED_BYTES // 4 - 2**20)
+    comment = json.dumps({"comment": {"text": "hola"}, "requestedAttributes": {"TOXICITY": {}}})
+    gzipped = {"data": gzip.compress(comment.encode()), "headers": {"Content-Encoding": "gzip"}}
+    with ExitStack() as stack:
         bulk.send_signal(signal.SIGSTOP)
-        try:
-            batches = [pool.submit(server.post, "/v1/tweets/batch", LARGEST) for _ in range(5)]
-            for refused in (batch.result() for batch in islice(as_completed(batches), 3)):
-                assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
-            assert server.post("/v1/tweets/score", {"text": "🙂" * MAX_TEXT_CHARS}).ok
-            assert server.post("/v1/tweets/batch", {"tweets": ["hola"] * 10}).ok
-            assert all(server.get(path).ok for path in ("/livez", "/readyz", "/metrics"))
-        finally:
-            bulk.send_signal(signal.SIGCONT)
-    assert sorted(batch.result().status_code for batch in batches) == [200, 200, 429, 429, 429]
+        stack.callback(bulk.send_signal, signal.SIGCONT)
+        batches = [stack.enter_context(server.connect()) for _ in range(6)]
+        for batch in batches:
+            batch.sendall(HEAD + b"Content-Length: %d\r\n\r\n" % len(large) + large)
+        server.wait_for(lambda: len(select.select(batches, [], [], 0)[0]) == 2)
+        assert server.post("/v1/tweets/score", {"text": "🙂" * MAX_TEXT_CHARS}).ok
+        assert server.post("/v1/tweets/batch", {"tweets": ["hola"] * 10}).ok
+        assert server.post("/v1alpha1/comments:analyze", **gzipped).ok
+        assert all(server.get(path).ok for path in ("/livez", "/readyz", "/metrics"))
+        bulk.send_signal(signal.SIGCONT)
+        assert sorted(int(batch.recv(12)[9:]) for batch in batches) == [200] * 4 + [429] * 2
     assert server.post("/v1/tweets/batch", LARGEST).ok
+
+
+def test_eight_clients_with_a_thousand_of_xs_objects_each_are_all_served(start_server):
+    server = start_server("--workers", 1)
+    user = {f"field_{number}": {"value": "x" * 80} for number in range(30)}
+    batch = {"tweets": [{"id": "1", "text": "hola amigo", "user": user}] * 1000}
+    with ThreadPoolExecutor(8) as pool:
+        answers = pool.map(lambda _: server.post("/v1/tweets/batch", batch), range(8))
+        assert [answer.status_code for answer in answers] == [200] * 8
 
 
 @pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="reads Linux's peak memory")

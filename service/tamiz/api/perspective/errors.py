@@ -25,7 +25,11 @@ class TypedRefusal(Refusal):
         self.details = {"errorType": error_type, **details}
 
 
-def unsupported(attribute: str, languages: Sequence[str], message: str) -> TypedRefusal:
+def unsupported(attribute: str, languages: Sequence[str], on_offer: Sequence[str]) -> TypedRefusal:
+    # Google's words: some clients read the attribute and the language from them.
+    message = f"Attribute {attribute} does not support request languages: {', '.join(languages)}"
+    if on_offer:
+        message += f". This service scores only {', '.join(on_offer)}."
     return TypedRefusal(
         "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
         message,

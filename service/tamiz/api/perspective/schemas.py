@@ -42,7 +42,7 @@ class AttributeParametersSchema(ProtoSchema):
 
 class Attributes(fields.Dict):
     def __init__(self) -> None:
-        description = "Any of `TOXICITY`, `INSULT`, `IDENTITY_ATTACK` and `PROFANITY`."
+        description = "The attributes to score, such as `TOXICITY`, each with its parameters."
         parameters = fields.Nested(AttributeParametersSchema, allow_none=True)
         super().__init__(values=parameters, metadata={"description": description})
 
@@ -61,10 +61,17 @@ class Attributes(fields.Dict):
         return attributes
 
 
+class Languages(Names):
+    """Google's JSON also takes a single item for a list."""
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        return super()._deserialize([value] if isinstance(value, str) else value, *args, **kwargs)
+
+
 class AnalyzeCommentRequestSchema(ProtoSchema):
     comment = fields.Nested(CommentSchema)
     requestedAttributes = Attributes()
-    languages = Names(metadata={"description": "A hint. One of them must be Spanish or English."})
+    languages = Languages(metadata={"description": "A hint. One must be Spanish or English."})
     spanAnnotations = Flag(metadata={"description": "Score each sentence too."})
     dropUnsupportedAttributes = Flag(metadata={"description": "Leave them out, with no error."})
     clientToken = fields.String(metadata={"description": "Comes back as it was sent."})
