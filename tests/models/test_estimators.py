@@ -94,6 +94,20 @@ def test_each_parameter_is_documented_and_the_example_runs(name):
     assert failed == 0 < attempted
 
 
+@pytest.mark.parametrize("name", ["HashedNgrams", *CLASSIFIERS])
+def test_no_parameter_is_only_stored(name):
+    read = set()
+
+    class Watched(getattr(estimators, name)):
+        def __getattribute__(self, attribute):
+            read.add(attribute)
+            return super().__getattribute__(attribute)
+
+    _, transform, X, y = problem(name)
+    Watched().fit(transform(X), y)
+    assert read >= set(getattr(estimators, name)().get_params())
+
+
 @pytest.mark.parametrize(
     "change",
     [

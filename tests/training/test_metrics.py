@@ -61,10 +61,8 @@ def test_a_threshold_flags_the_scores_at_or_above_it_and_no_abstention():
     assert curve.false_alarms == pytest.approx([1, 1 / 2, 0])
 
 
-def test_auc_counts_ties_as_scikit_learn_does():
-    random = np.random.default_rng(0)
-    truth, scores = random.integers(2, size=300), random.integers(10, size=300) / 10
-    assert metrics.auc(truth, scores) == pytest.approx(reference.roc_auc_score(truth, scores))
+def test_an_abstention_ranks_last():
+    assert metrics.auc([0, 1, 1], [0.0, np.nan, 0.9]) == 0.5
 
 
 def test_reliability_compares_each_bins_score_with_its_share():

@@ -16,7 +16,7 @@ def parsed(svg):
 def test_a_reliability_plot_is_a_file_of_its_own_with_a_dot_for_each_bin():
     bins = metrics.reliability([0, 1, 1], [0.1, 0.5, 0.9])
     root = parsed(plots.reliability_plot({NAME: bins}, title=NAME))
-    assert len(root.findall("{*}circle")) == 3
+    assert len(root.findall(".//{*}circle")) == 3
     assert f"{NAME} (error 0.233)" in "".join(root.itertext())
 
 
@@ -24,7 +24,7 @@ def test_a_curve_of_many_scores_stays_small():
     random = np.random.default_rng(0)
     curve = metrics.by_threshold(random.integers(2, size=50_000), random.random(50_000))
     svg = plots.precision_recall_plot({NAME: curve}, {NAME: (0.5, 0.5)})
-    assert len(parsed(svg).findall("{*}circle")) == 1
+    assert len(parsed(svg).findall(".//{*}circle")) == 1
     assert len(svg) < 10_000
 
 

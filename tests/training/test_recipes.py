@@ -1,3 +1,4 @@
+import os
 import pickle
 import random
 import subprocess
@@ -172,3 +173,18 @@ def test_a_missing_extra_is_named_before_any_work(monkeypatch, name, missing, me
 def test_the_registry_imports_no_extra():
     code = "import sys, tamiz.training.recipes; assert not {'torch', 'spacy'} & {*sys.modules}"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_pickled_model_has_one_version_in_every_process():
+    code = (
+        "import joblib; from tamiz.training.recipes import build;"
+        "model = build('bow', unit='tweet', language='es', seed=0);"
+        "print(joblib.hash(model.fit(['sol', 'mar'], [0, 1])))"
+    )
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": s}
+        )
+        for s in "12"
+    )
+    assert first == second

@@ -7,6 +7,7 @@ import click
 
 from tamiz.cli.labelled import finish, labelled_options, output_option, target_option
 from tamiz.formats.rows import ReadOptions
+from tamiz.limits import MODEL_LANGUAGES
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ logger = logging.getLogger(__name__)
 )
 @click.option(
     "--language",
-    type=click.Choice(["es", "en", "any"], case_sensitive=False),
+    type=click.Choice(MODEL_LANGUAGES, case_sensitive=False),
     help="Which texts the model will score.  [default: from the data]",
 )
 @click.option(

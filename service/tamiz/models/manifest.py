@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from tamiz.errors import ModelError
+from tamiz.limits import MODEL_LANGUAGES
 from tamiz.text import FEATURISER_VERSION
 
 # Raise this when a folder's layout or a predictor's fields change, teach ``format1`` or a module
 # like it to read the earlier number, and keep a model of each number among the test fixtures.
 FORMAT = 2
 
-LANGUAGES = ("es", "en", "any")
 UNITS = ("tweet", "author", "language", "encoder")
 ARRAYS, PICKLE = "arrays", "pickle"
 # A model's name becomes a field of the results, beside these.
@@ -52,8 +52,8 @@ class Manifest:
 
     def __post_init__(self) -> None:
         check_name(self.name, self.unit)
-        if self.language not in LANGUAGES:
-            raise ModelError(f"A model's language must be one of {', '.join(LANGUAGES)}.")
+        if self.language not in MODEL_LANGUAGES:
+            raise ModelError(f"A model's language must be one of {', '.join(MODEL_LANGUAGES)}.")
         if self.unit not in UNITS:
             raise ModelError(f"A model's unit must be one of {', '.join(UNITS)}.")
         if len(self.labels) < 2:

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-LANGUAGES = ("es", "en")
+from tamiz.limits import MODEL_LANGUAGES
 
 
 def read_lines(*path: str) -> list[str]:
@@ -11,9 +11,10 @@ def read_lines(*path: str) -> list[str]:
     return [line for line in text.splitlines() if line and not line.startswith("# ")]
 
 
-def word_list(name: str, language: str) -> frozenset[str]:
+def word_list(name: str, language: str) -> set[str]:
     """Read a list of lower-case words without accents, any number to a line."""
-    return frozenset(word for line in _lines(f"{name}.txt", language) for word in line.split())
+    # A frozenset's order would make a model's version differ from one process to the next.
+    return {word for line in _lines(f"{name}.txt", language) for word in line.split()}
 
 
 def table(name: str, language: str) -> list[tuple[str, str]]:
@@ -23,5 +24,5 @@ def table(name: str, language: str) -> list[tuple[str, str]]:
 
 
 def _lines(file: str, language: str) -> list[str]:
-    folders = LANGUAGES if language == "any" else (language,)
+    folders = [each for each in MODEL_LANGUAGES if each != "any" and language in (each, "any")]
     return [line for folder in folders for line in read_lines(folder, file)]

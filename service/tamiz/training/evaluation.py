@@ -15,7 +15,7 @@ from tamiz.training.answers import Answers, answer
 from tamiz.training.candidates import Candidate
 from tamiz.training.examples import Examples, labelled_examples
 from tamiz.training.figures import Figures
-from tamiz.training.metrics import ABSTAINED, Codes, Figure, Measures, measure_together
+from tamiz.training.metrics import ABSTAINED, Codes, Measures, measure_together
 from tamiz.training.tables import Table
 
 logger = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ class Evaluation:
         for team in teams:
             draws = np.mean([outcome.measures.macro_f1 for outcome in team], axis=0)
             names = {"models": [outcome.figures["model"] for outcome in team]}
-            means.append(figures.flattened({"macro_f1": Figure.from_draws(draws)}) | names)
+            means.append(figures.flattened(macro_f1=draws) | names)
         return means
 
     def to_dict(self) -> dict[str, Any]:
@@ -137,13 +137,12 @@ def _compare(
     )
     outcomes: list[Outcome] = []
     for rival, given, measures in zip(rivals, answers, measured, strict=True):
-        found = figures.describe(truth, given, labels, measures) | _about(
-            rival, examples, thresholds
-        )
+        found = figures.describe(truth, given, labels, measures)
+        found |= _about(rival, examples, thresholds)
         if outcomes:
             found["against_first"] = _difference(measures, measured[0])
         outcomes.append(Outcome(given, measures, found))
-    ensemble = figures.flattened(figures.headline(bound)) | {
+    ensemble = figures.flattened(**figures.headline(bound)) | {
         "target": examples.target,
         "right_by_some": int(right.any(axis=0).sum()),
         "right_by_all": int(right.all(axis=0).sum()),
@@ -211,6 +210,5 @@ def _about(rival: Candidate, examples: Examples, thresholds: Mapping[str, float]
 
 def _difference(measures: Measures, first: Measures) -> Figures:
     """Both are measured on the same resamples, so this interval is narrower than either's."""
-    if measures.hits.shape[1] == 2:
-        return figures.flattened({"f1": Figure.from_draws(measures.f1[:, 1] - first.f1[:, 1])})
-    return figures.flattened({"macro_f1": Figure.from_draws(measures.macro_f1 - first.macro_f1)})
+    name, draws = next(iter(figures.headline(measures).items()))
+    return figures.flattened(**{name: draws - figures.headline(first)[name]})

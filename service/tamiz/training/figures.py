@@ -1,7 +1,7 @@
 """One model's figures on some data, as plain values for JSON and for manifests."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from tamiz.limits import PLACES
 from tamiz.training import metrics
 from tamiz.training.answers import Answers
-from tamiz.training.metrics import Codes, Figure, Measures
+from tamiz.training.metrics import Codes, Figure, Floats, Measures
 
 Figures = dict[str, Any]
 
@@ -24,17 +24,18 @@ TITLES = {
 }
 
 
-def headline(measures: Measures) -> dict[str, Figure]:
+def headline(measures: Measures) -> dict[str, Floats]:
     """Return the papers' measures. Where there are two labels, the positive one's come first."""
     draws = {"macro_f1": measures.macro_f1, "accuracy": measures.accuracy}
-    if measures.hits.shape[1] == 2:
-        positive = {"f1": measures.f1, "precision": measures.precision, "recall": measures.recall}
-        draws = {name: each[:, 1] for name, each in positive.items()} | draws
-    return {name: Figure.from_draws(each) for name, each in draws.items()}
+    if measures.hits.shape[1] > 2:
+        return draws
+    positive = {"f1": measures.f1, "precision": measures.precision, "recall": measures.recall}
+    return {name: each[:, 1] for name, each in positive.items()} | draws
 
 
-def flattened(figures: Mapping[str, Figure]) -> Figures:
-    """Return each figure's value under its name, and the intervals under ``intervals``."""
+def flattened(**found: Figure | Floats) -> Figures:
+    """Take figures or their draws. Give each value by its name, and ``intervals`` beside them."""
+    figures = {k: v if isinstance(v, Figure) else Figure.from_draws(v) for k, v in found.items()}
     intervals = {name: [figure.low, figure.high] for name, figure in figures.items()}
     return {name: figure.value for name, figure in figures.items()} | {"intervals": intervals}
 
@@ -47,9 +48,9 @@ def with_intervals(figures: Figures) -> dict[str, Figure]:
 def describe(truth: Codes, answers: Answers, labels: Sequence[str], measures: Measures) -> Figures:
     matrix = metrics.confusion(truth, answers.predicted, len(labels))
     support, abstained = matrix.sum(axis=1), int(matrix[:, -1].sum())
-    main, more = headline(measures), {}
+    rates, more = {}, {}
     if len(labels) == 2 and support[0]:
-        main["false_alarms"] = metrics.rate(matrix[0, 1], support[0])
+        rates["false_alarms"] = metrics.rate(matrix[0, 1], support[0])
     if len(labels) == 2 and support.all():
         more["auc"] = metrics.auc(truth, answers.positive_scores)
     if abstained < len(truth):
@@ -57,7 +58,7 @@ def describe(truth: Codes, answers: Answers, labels: Sequence[str], measures: Me
         more["calibration_error"] = reliability(truth, answers, len(labels) == 2).error
     per_class = {
         label: {
-            **flattened({"f1": Figure.from_draws(measures.f1[:, i])}),
+            **flattened(f1=measures.f1[:, i]),
             "precision": _rounded(measures.precision[0, i]),
             "recall": _rounded(measures.recall[0, i]),
             "n": int(support[i]),
@@ -65,7 +66,7 @@ def describe(truth: Codes, answers: Answers, labels: Sequence[str], measures: Me
         for i, label in enumerate(labels)
     }
     return {
-        **flattened(main),
+        **flattened(**headline(measures), **rates),
         **{name: _rounded(value) for name, value in more.items()},
         "n": len(truth),
         "abstained": abstained,

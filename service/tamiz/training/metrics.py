@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from scipy.stats import rankdata
+from sklearn.metrics import roc_auc_score
 
 from tamiz.intervals import TAILS, share_interval
 from tamiz.limits import PLACES
@@ -168,10 +168,7 @@ def by_threshold(truth: ArrayLike, scores: ArrayLike, thresholds: ArrayLike | No
 
 def auc(truth: ArrayLike, scores: ArrayLike) -> float:
     """Return the chance that a positive row outscores a negative one. Abstentions rank last."""
-    positive = np.asarray(truth, bool)
-    ranks = rankdata(np.nan_to_num(np.asarray(scores, np.float64), nan=-1))
-    count = positive.sum()
-    return float((ranks[positive].sum() - count * (count + 1) / 2) / (count * (~positive).sum()))
+    return float(roc_auc_score(truth, np.nan_to_num(np.asarray(scores, np.float64), nan=-1)))
 
 
 class Reliability(NamedTuple):

@@ -19,10 +19,10 @@ from tamiz.estimators import (
     TimelineClassifier,
     TweetScores,
 )
+from tamiz.limits import MODEL_LANGUAGES
 from tamiz.papers.ensembles import Stack
 from tamiz.papers.extras import require
 from tamiz.papers.recipes import RECIPES, Recipe
-from tamiz.papers.wordlists import LANGUAGES
 
 Unit: TypeAlias = Literal["tweet", "author"]
 
@@ -54,7 +54,7 @@ def build(name: str, *, unit: Unit, language: str, seed: int) -> Pipeline:
     ``name`` is one of NAMES, or ``ensemble:`` and two or more of them with commas between.
     ``language`` is "es", "en" or "any". Raises InputError or MissingExtraError.
     """
-    if language not in (*LANGUAGES, "any"):
+    if language not in MODEL_LANGUAGES:
         raise InputError(f"A recipe's language is es, en or any, not {language!r}.")
     kind, colon, members = name.strip().lower().partition(":")
     if kind == "ensemble":

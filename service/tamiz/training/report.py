@@ -1,52 +1,33 @@
 """An evaluation as one HTML page that needs no other file, no script and no network."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tamiz.training import figures, metrics, plots, summary
 from tamiz.training.evaluation import Comparison, Evaluation, Outcome
 
 WORST = 20
 _TWEETS_SHOWN = 3
-_LONGEST_TEXT = 600
 # A heat map of more labels than this is too large to read.
 _MOST_LABELS = 40
 
 
-@dataclass(frozen=True)
-class Mistake:
-    truth: str
-    given: str
-    score: float
-    texts: list[str]
-    more: int
-    place: str
-
-
 def as_html(evaluation: Evaluation) -> str:
-    pages = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     parts = [
         {
             "section": summary.comparison_section(comparison),
             "plots": [list(_curves(comparison)), _heat_maps(comparison)],
             "mistakes": [
-                (outcome.figures["model"], worst_mistakes(comparison, outcome))
+                (outcome.figures["model"], list(_worst_mistakes(comparison, outcome)))
                 for outcome in comparison.outcomes
             ],
         }
         for comparison in evaluation.comparisons
     ]
     means = summary.mean_section(evaluation.means) if evaluation.means else None
-    return pages.get_template("report.html").render(parts=parts, means=means, key=summary.KEY)
+    page = plots.TEMPLATES.get_template("report.html")
+    return page.render(parts=parts, means=means, key=summary.KEY)
 
 
 def _heat_maps(comparison: Comparison) -> list[str]:
@@ -83,8 +64,8 @@ def _curves(comparison: Comparison) -> Iterator[str]:
     yield plots.reliability_plot(bins, outcome="positive" if is_flag else "right")
 
 
-def worst_mistakes(comparison: Comparison, outcome: Outcome) -> list[Mistake]:
-    """Return the wrong answers given with most confidence, shared among the true labels."""
+def _worst_mistakes(comparison: Comparison, outcome: Outcome) -> Iterator[dict[str, object]]:
+    """Yield the wrong answers given with most confidence, shared among the true labels."""
     given, truth, examples = outcome.answers, comparison.truth, comparison.examples
     wrong = np.flatnonzero((given.predicted != truth) & (given.predicted != metrics.ABSTAINED))
     wrong = wrong[np.argsort(-given.given_scores[wrong], kind="stable")]
@@ -95,22 +76,14 @@ def worst_mistakes(comparison: Comparison, outcome: Outcome) -> list[Mistake]:
     scores = given.given_scores
     if outcome.figures["thresholds"]:
         scores, worst = given.positive_scores, worst[truth[worst].argsort(kind="stable")]
-    mistakes = []
     for i in worst.tolist():
         texts = [examples.samples[i]] if examples.unit == "tweet" else examples.samples[i]
         shown = ([texts[index] for index in given.evidence[i]] or texts)[:_TWEETS_SHOWN]
-        mistakes.append(
-            Mistake(
-                truth=comparison.labels[truth[i]],
-                given=comparison.labels[given.predicted[i]],
-                score=scores[i],
-                texts=[_shortened(text) for text in shown],
-                more=len(texts) - len(shown),
-                place=examples.table.place(examples.rows[i], whole_path=False),
-            )
-        )
-    return mistakes
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
+        yield {
+            "truth": comparison.labels[truth[i]],
+            "given": comparison.labels[given.predicted[i]],
+            "score": scores[i],
+            "texts": shown,
+            "more": len(texts) - len(shown),
+            "place": examples.table.place(examples.rows[i], whole_path=False),
+        }
