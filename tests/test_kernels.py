@@ -1,5 +1,12 @@
+import errno
+import runpy
 import subprocess
 import sys
+
+import pytest
+from numba.core.caching import IndexDataCacheFile
+
+from tamiz import kernels
 
 # Compiling in the middle of a request would stall it for seconds.
 SCRIPT = """
@@ -18,3 +25,42 @@ print(len(recorder.buffer))
 
 def test_loading_the_scorer_readies_every_kernel():
     assert subprocess.check_output([sys.executable, "-c", SCRIPT], text=True).strip() == "0"
+
+
+@pytest.fixture
+def build(tmp_path, monkeypatch):
+    """Define a kernel as a new process would, with a cache of the test's own."""
+    monkeypatch.setattr(kernels, "CACHE", tmp_path / "compiled")
+
+    def build(step):
+        source = f"from tamiz.kernels import kernel\n@kernel\ndef add(x):\n    return x + {step}\n"
+        (tmp_path / "source.py").write_text(source)
+        kernels._digest.cache_clear()
+        return runpy.run_path(str(tmp_path / "source.py"), run_name=__name__)["add"]
+
+    return build
+
+
+def test_compiled_code_is_used_again_until_its_source_changes(build):
+    for step, hits in [(1, 0), (1, 1), (2, 0), (2, 1)]:
+        add = build(step)
+        assert (add(10), sum(add.stats.cache_hits.values())) == (10 + step, hits)
+
+
+def test_a_failed_write_never_leaves_another_builds_code_in_use(build, monkeypatch):
+    def full_disk(*args):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    assert build(1)(10) == 11
+    with monkeypatch.context() as patch:
+        patch.setattr(IndexDataCacheFile, "_save_data", full_disk)
+        assert build(2)(10) == 12
+    assert build(2)(10) == 12
+
+
+@pytest.mark.parametrize("kind", ["nbi", "nbc"])
+def test_a_file_cut_short_is_compiled_again(build, kind):
+    build(1)(10)
+    [file] = kernels.CACHE.glob(f"*.{kind}")
+    file.write_bytes(file.read_bytes()[:30])
+    assert build(1)(10) == 11

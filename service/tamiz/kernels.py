@@ -1,12 +1,13 @@
 """Compiles the hot loops with Numba, into a cache that travels with the package.
 
 The wheel is built with that cache filled, so the first start doesn't wait for the compiler.
-Numba's own cache won't do: it refuses a read-only folder, and it misses edits to the other
-files whose functions a kernel calls.
+Numba's own cache won't do: it refuses a read-only folder, it misses edits to the other files
+whose functions a kernel calls, and after a failed write it can load another build's code.
 """
 
 import hashlib
 import inspect
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -76,9 +77,34 @@ class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (_Locator,)
 
 
+class _Files(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Keeps with each piece of code what it was compiled from and for.
+
+    Numba writes its index first and reuses the names of its data files, so a full disk or a race
+    can leave an entry that points to the code of another source, signature or processor.
+    """
+
+    def __init__(self, name: str, source_stamp: bytes) -> None:
+        super().__init__(str(CACHE), name, source_stamp)
+        self._build = (numba.__version__, source_stamp)
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, ((self._build, key), data))
+
+    def load(self, key: Any) -> Any:
+        with suppress(EOFError, pickle.UnpicklingError):  # a file cut short
+            if (entry := super().load(key)) and entry[0] == (self._build, key):
+                return entry[1]
+        return None
+
+
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _CacheImpl
 
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file = _Files(self._impl.filename_base, self._impl.locator.get_source_stamp())
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
             super().save_overload(signature, compiled)
