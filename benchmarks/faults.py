@@ -2,24 +2,30 @@
 
     python benchmarks/faults.py [--workers 1] [--seconds 10]
 
-It exits with 1 if a figure is over its limit. tests/api/server has the other faults.
+It runs on Linux, and exits with 1 if a figure is over its limit. tests/api has the other faults.
 """
 
+import gzip
+import os
 import random
 import select
+import shutil
+import signal
 import socket
 import statistics
 import string
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, closing, suppress
-from http.client import HTTPConnection
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
+from io import BytesIO
 from typing import NamedTuple
 
 import click
 import http_load
+import psutil
 from http_load import Server, encode, send
 
 from tamiz.limits import MAX_BODY_BYTES, MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
@@ -28,7 +34,10 @@ SCORE, BATCH, PROFILE = "/v1/tweets/score", "/v1/tweets/batch", "/v1/authors/pro
 SENTENCE = "Hoy fuimos al mercado con los amigos y la verdad es que el idiota de siempre no vino. "
 TWEET = encode({"text": SENTENCE})
 HEAD = f"POST {SCORE} HTTP/1.1\r\nHost: t\r\nContent-Type: application/json\r\n".encode()
+ANALYZE = "/v1alpha1/comments:analyze"
 BULK_CLIENTS = 8
+_MIXED = {"Content-Type": "multipart/mixed; boundary=b"}
+_GZIP = {"Content-Encoding": "gzip"}
 
 
 class Figure(NamedTuple):
@@ -37,15 +46,24 @@ class Figure(NamedTuple):
     limit: float
 
 
-def slow_clients(server: Server) -> Iterator[Figure]:
-    """Open 200 connections: silent, or trickling headers, or stalled or trickling in a body."""
+@contextmanager
+def slow_connections(server: Server) -> Iterator[dict[socket.socket, bytes]]:
+    """Open 200 connections: silent, or trickling headers, or stalled or trickling in a body.
+
+    Each comes with what it goes on sending.
+    """
     beginnings = [b"", HEAD + b"X-Slow: ", *[HEAD + b"Content-Length: 99999\r\n\r\n"] * 2]
     with ExitStack() as stack:
         slow = {}
         for number in range(200):
-            connection = stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+            connection = stack.enter_context(_connect(server))
             connection.sendall(beginnings[number % 4])
             slow[connection] = b"a" * (number % 2)
+        yield slow
+
+
+def slow_clients(server: Server) -> Iterator[Figure]:
+    with slow_connections(server) as slow:
         started, waits = time.perf_counter(), []
         while slow and time.perf_counter() - started < 60:
             with closing(server.connect()) as client:
@@ -59,7 +77,7 @@ def slow_clients(server: Server) -> Iterator[Figure]:
     yield Figure("200 slow clients: all dropped after, s", time.perf_counter() - started, 15)
 
 
-def bulk_work(server: Server, seconds: float) -> Iterator[Figure]:
+def bulk_work(server: Server, seconds: float, must_refuse: bool = True) -> Iterator[Figure]:
     """Keep eight clients sending 10,000 tweets in 16 MiB, while another sends single tweets."""
     text = (SENTENCE * 20)[: MAX_BODY_BYTES // MAX_REQUEST_TWEETS - 5]
     body = encode({"tweets": [text] * MAX_REQUEST_TWEETS})
@@ -72,11 +90,135 @@ def bulk_work(server: Server, seconds: float) -> Iterator[Figure]:
                 probes.append(_time(client, "/readyz"))
             time.sleep(0.005)
     statuses = sum((flood.result() for flood in floods), Counter[int]())
-    if set(statuses) != {200, 429}:
+    if must_refuse and set(statuses) != {200, 429}:
         raise RuntimeError(f"Bulk requests should get both 200 and 429, and got {statuses}.")
     for name, waits in (("single tweets", tweets), ("probes", probes)):
         p99 = statistics.quantiles(waits, n=100, method="inclusive")[-1]
         yield Figure(f"Largest batches: p99 of {len(waits):,} {name}, ms", p99 * 1000, 100)
+
+
+def x_objects(server: Server, seconds: float) -> Iterator[Figure]:
+    """Keep eight clients sending 1,000 tweets each, in objects as large as X's."""
+    user = {f"field_{number}": {"value": "x" * 80} for number in range(30)}
+    body = encode({"tweets": [{"id": "1", "text": SENTENCE, "user": user}] * 1000})
+    with ThreadPoolExecutor(BULK_CLIENTS) as pool:
+        floods = pool.map(lambda _: _flood(server.port, body, seconds), range(BULK_CLIENTS))
+        statuses = sum(floods, Counter[int]())
+    name = f"Eight clients with 1,000 of X's objects: refused, of {statuses.total()}"
+    yield Figure(name, statuses.total() - statuses[200], 0)
+
+
+def unread_answers(server: Server) -> Iterator[Figure]:
+    """Have 14 clients ask for an answer of 15 MB each, and never read it."""
+    body = encode({"tweets": [{"id": "a" * 15_000_000, "text": SENTENCE}]})
+    workers = server.process.children()
+    before = peak = [worker.memory_info().rss for worker in workers]
+    with ExitStack() as stack:
+        ports = set()
+        for _ in range(14):
+            connection = stack.enter_context(_connect(server))
+            connection.sendall(_request(BATCH, body))
+            ports.add(connection.getsockname()[1])
+            select.select([connection], [], [], 0.5)
+        started = time.perf_counter()
+        while ports and time.perf_counter() - started < 120:
+            peak = [max(most, w.memory_info().rss) for most, w in zip(peak, workers, strict=True)]
+            ports &= {c.raddr.port for w in workers for c in w.net_connections() if c.raddr}
+            time.sleep(0.1)
+    growth = max(most - first for most, first in zip(peak, before, strict=True))
+    yield Figure("14 unread answers of 15 MB: a worker's growth, MB", growth / 1e6, 250)
+    yield Figure("14 unread answers: all dropped after, s", time.perf_counter() - started, 45)
+
+
+def unusual_requests(server: Server) -> Iterator[Figure]:
+    """Half-close after each request, with a path and with an absolute URL."""
+    bodies = {SCORE: TWEET, BATCH: encode({"tweets": [SENTENCE] * 500})}
+    unanswered = 0
+    for path, body in [*bodies.items()] * 25:
+        for target in (path, f"http://127.0.0.1:{server.port}{path}"):
+            with _connect(server) as connection, connection.makefile("rb") as answer:
+                connection.sendall(_request(target, body))
+                connection.shutdown(socket.SHUT_WR)
+                unanswered += not answer.read().startswith(b"HTTP/1.1 200")
+    yield Figure("Half-closing clients, absolute URLs: unanswered, of 100", unanswered, 0)
+
+
+def perspective(server: Server) -> Iterator[Figure]:
+    """Send the largest batch of ordinary comments, and a gzipped gigabyte."""
+    comment = encode({"comment": {"text": SENTENCE}, "requestedAttributes": {"TOXICITY": {}}})
+    batch = b"--b\n\nPOST %s HTTP/1.1\n\n%s\n" % (ANALYZE.encode(), comment) * 1000 + b"--b--"
+    with gzip.GzipFile(mode="wb", compresslevel=1, fileobj=(bomb := BytesIO())) as stream:
+        stream.writelines([bytes(1_000_000)] * 1000)
+    cases = [
+        ("Perspective's batch of 1,000", "/batch", batch, _MIXED, 200, 3000),
+        ("A gzipped gigabyte, refused", ANALYZE, bomb.getvalue(), _GZIP, 413, 1000),
+    ]
+    for name, path, body, headers, status, limit in cases:
+        with closing(server.connect()) as client:
+            started = time.perf_counter()
+            client.request("POST", path, body, headers)
+            if (answer := client.getresponse()).status != status:
+                raise RuntimeError(f"{path} answered {answer.status}.")
+            answer.read()
+            yield Figure(f"{name}, ms", (time.perf_counter() - started) * 1000, limit)
+
+
+def failures_in_reloads(server: Server, reloads: int) -> Counter[bool]:
+    """Count the requests that fail, and those that don't, on four busy connections."""
+    requests = [(SCORE, TWEET), (BATCH, encode({"tweets": [SENTENCE] * 200}))] * 2
+    running = True
+
+    def post(path: str, body: bytes) -> Counter[bool]:
+        failed = Counter[bool]()
+        with closing(server.connect()) as client:
+            while running:
+                try:
+                    failed[send(client, path, body) != 200] += 1
+                except (OSError, HTTPException):
+                    failed[True] += 1
+                    client.close()
+                time.sleep(0.01)
+        return failed
+
+    with ThreadPoolExecutor(len(requests)) as pool:
+        clients = [pool.submit(post, *request) for request in requests]
+        try:
+            for _ in range(reloads):
+                time.sleep(1)
+                old = server.process.children()
+                server.process.send_signal(signal.SIGHUP)
+                psutil.wait_procs(old, timeout=60)
+        finally:
+            running = False
+    return sum((client.result() for client in clients), Counter[bool]())
+
+
+def no_temporary_folder(workers: int) -> Iterator[Figure]:
+    """Remove the folder and let no file grow, as on a full disk. Then swap the models."""
+    with http_load.tamiz(workers) as server:
+        shutil.rmtree(server.temp)
+        for process in server.processes():
+            process.rlimit(psutil.RLIMIT_FSIZE, (0, 0))
+        failed = failures_in_reloads(server, 3)
+        with closing(server.connect()) as client:
+            _time(client, "/metrics")
+    name = f"No temporary folder, no disk, three reloads: failed requests, of {failed.total():,}"
+    yield Figure(name, failed[True], 0)
+
+
+def unread_log(workers: int) -> Iterator[Figure]:
+    """Log into a pipe that nobody reads, well past what it and the service's buffer hold."""
+    source, sink = os.pipe()
+    with http_load.tamiz(workers, stderr=sink) as server, closing(server.connect()) as client:
+        waits = [_time(client, SCORE, TWEET) for _ in range(10_000)]
+        yield Figure("An unread log: slowest of 10,000 answers, ms", max(waits) * 1000, 500)
+        client.close()
+        started = time.perf_counter()
+        server.process.terminate()
+        server.process.wait(60)
+        yield Figure("An unread log: exit after SIGTERM, s", time.perf_counter() - started, 10)
+    os.close(source)
+    os.close(sink)
 
 
 def worst_cases(server: Server) -> Iterator[Figure]:
@@ -129,6 +271,15 @@ def fresh_text(server: Server) -> Iterator[Figure]:
     )
 
 
+def _connect(server: Server) -> socket.socket:
+    return socket.create_connection(("127.0.0.1", server.port), timeout=120)
+
+
+def _request(target: str, body: bytes) -> bytes:
+    head = HEAD.replace(SCORE.encode(), target.encode())
+    return head + b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+
+
 def _time(
     client: HTTPConnection, path: str, body: bytes | None = None, refused: bool = False
 ) -> float:
@@ -152,8 +303,14 @@ def measure(workers: int = 2, seconds: float = 10) -> Iterator[Figure]:
     with http_load.tamiz(workers) as server:
         yield from fresh_text(server)
         yield from slow_clients(server)
+        yield from unread_answers(server)
+        yield from unusual_requests(server)
+        yield from x_objects(server, seconds)
         yield from bulk_work(server, seconds)
         yield from worst_cases(server)
+        yield from perspective(server)
+    yield from no_temporary_folder(workers)
+    yield from unread_log(workers)
 
 
 def table(figures: Iterable[Figure]) -> str:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -54,6 +54,7 @@ class Server:
     port: int
     process: psutil.Process
     start_seconds: float
+    temp: Path
 
     def connect(self) -> HTTPConnection:
         return HTTPConnection("127.0.0.1", self.port, timeout=120)
@@ -111,30 +112,31 @@ def free_port() -> int:
 
 @contextmanager
 def running(
-    command: Sequence[str | Path], port: int, ready_path: str, env: Mapping[str, str] = {}
+    command: Sequence[str | Path], port: int, ready_path: str, stderr: int | None = None
 ) -> Iterator[Server]:
     """Run a server until it answers ``ready_path``. Its log goes to a file, as in production."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("TAMIZ_")}
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("wb") as log:
         started = time.perf_counter()
-        env = {**inherited, **ONE_THREAD, **env}
-        process = psutil.Popen(command, env=env, cwd=folder, stdout=log, stderr=log)
+        (temp := Path(folder, "temp")).mkdir()
+        env = {**inherited, **ONE_THREAD, "TMPDIR": str(temp)}
+        process = psutil.Popen(command, env=env, cwd=folder, stdout=log, stderr=stderr or log)
         try:
             while not _is_ready(port, ready_path):
                 if process.poll() is not None or time.perf_counter() - started > 300:
                     raise RuntimeError(f"{command} did not start:\n{Path(log.name).read_text()}")
                 time.sleep(0.01)
-            yield Server(port, process, time.perf_counter() - started)
+            yield Server(port, process, time.perf_counter() - started, temp)
         finally:
             _stop(process)
 
 
 @contextmanager
-def tamiz(workers: int = 2) -> Iterator[Server]:
+def tamiz(workers: int = 2, stderr: int | None = None) -> Iterator[Server]:
     """Run ``tamiz serve`` as it comes, with metrics and the access log on."""
     port = free_port()
     command = [sys.executable, "-m", "tamiz", "serve", f"--port={port}", f"--workers={workers}"]
-    with running(command, port, "/readyz") as server:
+    with running(command, port, "/readyz", stderr) as server:
         yield server
 
 

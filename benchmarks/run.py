@@ -14,9 +14,10 @@ import files
 import http_speed
 import python_speed
 import training
+import workers
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-PARTS = ("python", "http", "faults", "files", "training")
+PARTS = ("python", "http", "workers", "faults", "files", "training")
 
 
 @click.command(help=__doc__.splitlines()[0])
@@ -31,6 +32,7 @@ def main(corpora, parts, mlserver):
     measures = {
         "python": lambda: python_speed.measure(corpora),
         "http": lambda: http_speed.table(http_speed.measure(corpora, 5, mlserver)),
+        "workers": lambda: workers.table(corpora, 5),
         "faults": lambda: faults.table(faults.measure()),
         "files": lambda: files.table(files.measure(corpora)),
         "training": lambda: training.table(training.measure(corpora)),

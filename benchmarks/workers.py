@@ -1,0 +1,96 @@
+"""Tamiz's app on gunicorn's own workers, beside ``tamiz serve``: what ``tamiz.server`` is for.
+
+python benchmarks/workers.py ../shared/corpora [--seconds 5]
+"""
+
+import select
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any
+
+import click
+import faults
+import http_load
+from http_load import Server
+
+from tamiz import Scorer
+from tamiz.api.app import create_app
+
+STOCK = {
+    "`sync`": ("wsgi_app", "--worker-class=sync"),
+    "`gthread`, 8 threads": ("wsgi_app", "--worker-class=gthread", "--threads=8"),
+    "`asgi`, through a2wsgi": ("asgi_app", "--worker-class=asgi", "--asgi-lifespan=off"),
+}
+HEADER = (
+    "| Worker | CPU for one tweet, ms | Wait beside 200 slow clients, ms | Dropped in 15 s "
+    "| p99 beside the largest batches, ms | Failed in three reloads |\n|---|--:|--:|--:|--:|--:|"
+)
+_PATIENCE_SECONDS = 5
+
+
+def wsgi_app() -> Any:
+    return create_app(Scorer.load())
+
+
+def asgi_app() -> Any:
+    from a2wsgi import WSGIMiddleware
+
+    return WSGIMiddleware(wsgi_app())
+
+
+def _start(name: str) -> AbstractContextManager[Server]:
+    if name not in STOCK:
+        return http_load.tamiz()
+    port, (factory, *options) = http_load.free_port(), STOCK[name]
+    command = [
+        *(sys.executable, "-m", "gunicorn", f"--bind=127.0.0.1:{port}", "--workers=2", "--preload"),
+        *("--no-control-socket", f"--pythonpath={Path(__file__).resolve().parent}", *options),
+        f"workers:{factory}()",
+    ]
+    return http_load.running(command, port, "/readyz")
+
+
+def _beside_slow_clients(server: Server) -> Iterator[str]:
+    client = HTTPConnection("127.0.0.1", server.port, timeout=_PATIENCE_SECONDS)
+    with faults.slow_connections(server) as slow, closing(client):
+        time.sleep(0.5)
+        started = time.perf_counter()
+        try:
+            http_load.send(client, faults.SCORE, faults.TWEET)
+            yield f"{(time.perf_counter() - started) * 1000:,.0f}"
+        except TimeoutError:
+            yield f"over {_PATIENCE_SECONDS * 1000:,}"
+        time.sleep(15 - (time.perf_counter() - started))
+        yield str(len(select.select(slow, [], [], 0)[0]))
+
+
+def _row(name: str, tweets: list[dict[str, str]], seconds: int) -> str:
+    with _start(name) as server:
+        cells = [name, f"{server.load(faults.SCORE, tweets, seconds).cpu_ms:.2f}"]
+        cells += _beside_slow_clients(server)
+        single_tweets, _ = faults.bulk_work(server, seconds, must_refuse=False)
+        failed = faults.failures_in_reloads(server, 3)
+    cells += [f"{single_tweets.value:,.0f}", f"{failed[True]} of {failed.total():,}"]
+    return f"| {' | '.join(cells)} |"
+
+
+def table(corpora: Path, seconds: int) -> str:
+    import workload  # Not at the top, where the servers would import scikit-learn with it.
+
+    tweets = [{"text": text} for text in workload.tweets(corpora, "es", 20_000)]
+    return "\n".join([HEADER, *(_row(name, tweets, seconds) for name in (*STOCK, "`tamiz serve`"))])
+
+
+@click.command(help=__doc__.splitlines()[0])
+@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
+@click.option("--seconds", default=5, help="How long each load lasts.")
+def main(corpora: Path, seconds: int) -> None:
+    click.echo(table(corpora, seconds))
+
+
+if __name__ == "__main__":
+    main()
