@@ -11,14 +11,20 @@ from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
+# Loading the scorer, with a policy that lists a word, runs every kernel that serving needs.
+LOAD = """
+import sys
+sys.path.insert(0, "service")
+from tamiz.scoring import Scorer, policies
+Scorer.load(policy_file=policies.PolicyFile(text="default.review_words = ['word']"))
+"""
+
 
 class BuildHook(BuildHookInterface):
     def initialize(self, version, build_data):
         root = Path(self.root)
         env = {name: value for name, value in os.environ.items() if not name.startswith("TAMIZ_")}
-        # Loading the scorer runs every kernel that serving needs.
-        load = "import sys; sys.path.insert(0, 'service'); import tamiz; tamiz.Scorer.load()"
-        subprocess.run([sys.executable, "-c", load], cwd=root, env=env, check=True)
+        subprocess.run([sys.executable, "-c", LOAD], cwd=root, env=env, check=True)
         if version != "editable":
             build_data["force_include"][str(root / "models")] = "tamiz/shipped"
             build_data["artifacts"].append("service/tamiz/_compiled/")

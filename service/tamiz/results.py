@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NotRequired, TypeAlias, TypedDict, get_type_hints
 
 MAX_EVIDENCE = 5
+UNSUPPORTED = "unsupported_language"
+Action: TypeAlias = Literal["allow", "review", "block"]
+ACTIONS: tuple[Action, ...] = ("allow", "review", "block")
 ProfileField: TypeAlias = Literal["bio", "profile_location"]
 #: What an account says of itself beside its tweets.
 PROFILE_FIELDS: tuple[ProfileField, ...] = ("bio", "profile_location")
@@ -81,6 +84,29 @@ class LabelResult(TypedDict):
     evidence: NotRequired[EvidenceList]
 
 
+class ListedSpan(TypedDict):
+    """Words that one of the policy's lists has, by code points of the text as it was sent."""
+
+    start: Count
+    end: Count
+    list: Literal["review_words", "block_words"]
+
+
+class Decision(TypedDict):
+    """What the policy would do with a tweet."""
+
+    action: Action
+    priority: Annotated[Score, Keywords(description="Orders a queue by likely harm.")]
+    reasons: Annotated[
+        list[str],
+        Keywords(
+            description="Attributes that reach a threshold of the policy, `block_words`, "
+            "`review_words` or `unsupported_language`. The first is the weightiest."
+        ),
+    ]
+    spans: NotRequired[list[ListedSpan]]
+
+
 class Aggressiveness(TypedDict):
     """How many of an author's tweets are flagged as aggressive."""
 
@@ -101,6 +127,7 @@ class TweetResult(TypedDict):
     """A tweet's result, which also has a field for each attribute in service."""
 
     language: Language
+    decision: Decision
 
 
 class AuthorResult(TypedDict):

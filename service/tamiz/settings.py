@@ -20,6 +20,7 @@ class Settings:
     traits: tuple[str, ...] | None = None
     api_keys: tuple[str, ...] = field(default=(), repr=False)
     mode: str = ACCURATE
+    policies: Path | None = None
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:
@@ -29,12 +30,14 @@ class Settings:
     def from_env(cls, env: Mapping[str, str] = os.environ) -> "Settings":
         folders = env.get("TAMIZ_MODELS", "").replace(os.pathsep, ",")
         traits = _items(env.get("TAMIZ_TRAITS", "").lower())
+        policies = env.get("TAMIZ_POLICIES", "").strip()
         return cls(
             models=tuple(Path(folder).expanduser() for folder in _items(folders)),
             thresholds=dict(map(_threshold, _items(env.get("TAMIZ_THRESHOLDS", "")))),
             traits=() if traits == ("none",) else traits or None,
             api_keys=_items(env.get("TAMIZ_API_KEYS", "")),
             mode=env.get("TAMIZ_MODE", "").strip().lower() or ACCURATE,
+            policies=Path(policies).expanduser() if policies else None,
         )
 
 

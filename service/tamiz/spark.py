@@ -19,6 +19,7 @@ from tamiz.formats.rows import ReadOptions, Row
 from tamiz.formats.writers import Columns, Result, with_strings
 from tamiz.results import PROFILE_FIELDS
 from tamiz.scoring import Scorer
+from tamiz.scoring.policies import PolicyFile
 from tamiz.settings import Settings
 
 try:
@@ -53,10 +54,12 @@ def score_tweets(
     language: str | None = None,
     explain: bool = False,
     mode: str | None = None,
+    policy: str | None = None,
     settings: Settings | None = None,
 ) -> DataFrame:
-    """Return ``df`` with each row's result: ``language``, a struct for each attribute, ``error``
-    and ``models``. A column of ``df`` with one of those names gets the prefix ``input_``.
+    """Return ``df`` with each row's result: ``language``, a struct for each attribute,
+    ``decision``, ``error`` and ``models``. A column of ``df`` with one of those names gets the
+    prefix ``input_``.
     """
     options = ReadOptions(text_field=text_field, language_field=language_field)
     layout = _layout(df, options)
@@ -66,7 +69,8 @@ def score_tweets(
     if not isinstance(text_type, types.StringType | types.NullType):
         raise InputError(f"The column {layout.text!r} holds {text_type.simpleString()}, not text.")
 
-    plan = _Plan.make(partial(TweetTask, language=language, explain=explain), settings, mode)
+    make_task = partial(TweetTask, language=language, explain=explain, policy=policy)
+    plan = _Plan.make(make_task, settings, mode)
     columns = _result_columns(plan.task())
     # Spark can't pass columns with dots or the same name through Python, so they go by number.
     record = _record(df, layout, [layout.text or ""])
@@ -145,6 +149,8 @@ class _Plan(Generic[T]):
     make_task: Callable[[Scorer], T]
     settings: Settings
     versions: Mapping[str, str]
+    #: Its text travels, so that only the driver needs the file.
+    policy_file: PolicyFile
 
     @classmethod
     def make(
@@ -155,13 +161,14 @@ class _Plan(Generic[T]):
         folders = tuple(folder.absolute() for folder in chosen.models)
         shared = replace(chosen, models=folders, api_keys=())
         scorer = Scorer.load(shared).in_mode(mode)
-        plan = cls(make_task, replace(shared, mode=scorer.mode), scorer.author_versions)
+        shared = replace(shared, mode=scorer.mode)
+        plan = cls(make_task, shared, scorer.author_versions, scorer.policy_file)
         _scorers[plan._key] = scorer
         return plan
 
     def task(self) -> T:
         if self._key not in _scorers:
-            scorer = Scorer.load(self.settings)
+            scorer = Scorer.load(self.settings, self.policy_file)
             if scorer.author_versions != self.versions:
                 raise ModelError(
                     f"This executor has the models {scorer.author_versions}, and the driver "
@@ -172,7 +179,7 @@ class _Plan(Generic[T]):
 
     @property
     def _key(self) -> str:
-        return repr((self.settings, self.versions))
+        return repr((self.settings, self.versions, self.policy_file))
 
 
 def _score(plan: _Plan[TweetTask], options: ReadOptions, batches: Iterable[Any]) -> Iterator[Any]:

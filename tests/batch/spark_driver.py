@@ -12,6 +12,7 @@ from pyspark import TaskContext
 from pyspark.sql import SparkSession, functions
 
 from tamiz.errors import InputError
+from tamiz.settings import Settings
 from tamiz.spark import profile_authors, score_tweets
 
 folder = Path.cwd()
@@ -44,6 +45,10 @@ odd = spark.createDataFrame(
     [("hola", "en", 1), (None, None, 2)], "Texto string, language string, `a.b` int"
 ).coalesce(1)
 report["odd"] = [row.asDict(True) for row in score_tweets(odd, explain=True).collect()]
+(folder / "policies.toml").write_text('kids.block_words = ["hola"]')
+decided = score_tweets(odd, policy="kids", settings=Settings(policies=folder / "policies.toml"))
+(folder / "policies.toml").unlink()
+report["decisions"] = [row.asDict(True)["decision"] for row in decided.collect()]
 timelines = spark.createDataFrame([(7, ["a", "b"]), (8, [])], "author long, tweets array<string>")
 report["timelines"] = sorted(profile_authors(timelines).select("id", "tweet_count").collect())
 try:

@@ -161,6 +161,11 @@ def test_input_columns_are_kept_whatever_they_are_called(report, scorer):
     assert (bad["aggressive"], bad["error"]["code"]) == (None, "invalid_text")
 
 
+def test_a_policy_decides_though_only_the_driver_has_its_file(report):
+    blocked = {"action": "block", "priority": 0.6, "reasons": ["block_words"]}
+    assert report["decisions"] == [blocked, None]
+
+
 def test_an_array_of_tweets_for_each_author(report):
     assert report["timelines"] == [[7, 2], [8, 0]]
 

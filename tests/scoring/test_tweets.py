@@ -86,7 +86,8 @@ def test_language(scorer, text, hint, language):
 def test_abstains_on_a_third_language(scorer):
     results = scorer.score_tweets([FRENCH])
     expected = {"score": None, "flagged": None, "reason": "unsupported_language"}
-    assert results[0] == {"language": "und"} | dict.fromkeys(scorer.attributes, expected)
+    assert results[0]["language"] == "und"
+    assert [results[0][name] for name in scorer.attributes] == [expected] * len(scorer.attributes)
     assert np.isnan(results.scores["hateful"][0])
     assert not results.flagged["hateful"][0]
 

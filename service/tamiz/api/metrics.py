@@ -3,13 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice, product
 from typing import Any
 
 from prometheus_client import Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 
 from tamiz.api.counters import Key, SharedCounters
+from tamiz.results import ACTIONS
 from tamiz.scoring import Scorer
 
 UNMATCHED = "unmatched"
@@ -66,6 +67,7 @@ _ERRORS = _Counter("tamiz_errors", "Failed requests and failed batch items.", "r
 _ITEMS = _Counter("tamiz_items_scored", "Tweets scored and authors profiled.", "unit")
 _FLAGS = _Counter("tamiz_flags", "Results flagged.", "model")
 _ABSTENTIONS = _Counter("tamiz_abstentions", "Results without a verdict.", "model", "reason")
+_DECISIONS = _Counter("tamiz_decisions", "Decisions on tweets.", "policy", "action")
 _RELOADS = _Counter("tamiz_model_reloads", "Attempts to swap the models.", "outcome")
 _DROPPED_LINES = _Counter("tamiz_log_lines_dropped", "Log lines that could not be written.")
 _DURATION = _Histogram(
@@ -93,6 +95,9 @@ def start_at_zero(scorer: Scorer, routes: Iterable[str]) -> None:
             _FLAGS.add(model.manifest.name, amount=0)
     for name in scorer.attributes:
         _ABSTENTIONS.add(name, "unsupported_language", amount=0)
+    # The counters' memory is bounded, so further policies wait for their first decision.
+    for policy, action in product(islice(scorer.policies, 100), ACTIONS):
+        _DECISIONS.add(policy, action, amount=0)
     for outcome in ("success", "failure"):
         _RELOADS.add(outcome, amount=0)
     count_dropped_lines(0)
@@ -119,6 +124,12 @@ def count_tweets(results: Sequence[Mapping[str, Any]], attributes: Iterable[str]
     _ITEMS.add("tweet", amount=len(results))
     for name in attributes:
         _count_verdicts(name, [result[name] for result in results])
+
+
+def count_decisions(results: Sequence[Mapping[str, Any]], policy: str) -> None:
+    actions = [result["decision"]["action"] for result in results]
+    for action in set(actions):
+        _DECISIONS.add(policy, action, amount=actions.count(action))
 
 
 def count_author(result: Mapping[str, Any]) -> None:

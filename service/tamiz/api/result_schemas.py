@@ -19,6 +19,7 @@ _COMPONENTS = {
     "Evidence": results.EvidenceList,
     "Verdict": results.FlagResult,
     "Choice": results.LabelResult,
+    "Decision": results.Decision,
 }
 _SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
 

@@ -9,6 +9,7 @@ from tamiz.api import metrics, schemas
 from tamiz.api.bodies import json_array, json_response, parse_json, read_body
 from tamiz.api.errors import Refusal
 from tamiz.api.state import current_scorer
+from tamiz.errors import InputError
 from tamiz.scoring import Scorer
 
 _PIECE_TWEETS = 1024
@@ -20,7 +21,8 @@ blueprint = Blueprint("v1", __name__, url_prefix="/v1")
 def score_tweet() -> Response:
     body = schemas.load_tweet_request(_read_json())
     scorer = _scorer_for(body)
-    [result] = _score(scorer, [body], None, bool(body.get("explain")))
+    _choose_policy(scorer, body)
+    [result] = _score(scorer, [body], body)
     result["models"] = scorer.tweet_versions
     return json_response(result)
 
@@ -30,6 +32,7 @@ def score_tweets() -> Response:
     body = schemas.TWEET_BATCH.load(_read_json())
     scorer = _scorer_for(body)
     schemas.check_count(len(body["tweets"]), "tweets")
+    _choose_policy(scorer, body)
     starts = range(0, len(body["tweets"]), _PIECE_TWEETS)
     results = json_array(_score_piece(scorer, body, start) for start in starts)
     return json_response({"results": results, "models": scorer.tweet_versions})
@@ -65,6 +68,19 @@ def list_models() -> Response:
     return json_response({"models": scorer.describe()})
 
 
+@blueprint.get("/policies")
+def list_policies() -> Response:
+    policies = current_scorer().policies.values()
+    return json_response({"policies": [policy.to_dict() for policy in policies]})
+
+
+def _choose_policy(scorer: Scorer, body: dict[str, Any]) -> None:
+    try:
+        body["policy"] = scorer.chosen_policy(body.get("policy"))
+    except InputError as error:
+        raise ValidationError({"policy": [f"No such policy. {error}"]}) from None
+
+
 def _scorer_for(body: dict[str, Any]) -> Scorer:
     return current_scorer().in_mode(body.get("mode"))
 
@@ -84,21 +100,23 @@ def _score_piece(scorer: Scorer, batch: dict[str, Any], start: int) -> list[dict
             tweets.append(schemas.load_tweet(item))
         except ValidationError as error:
             failures[index] = _failure(item, error, f"tweets[{index}]")
-    results = _score(scorer, tweets, batch.get("language"), bool(batch.get("explain")))
+    results = _score(scorer, tweets, batch)
     for index, failure in failures.items():
         results.insert(index - start, failure)
     return results
 
 
 def _score(
-    scorer: Scorer, tweets: list[dict[str, Any]], language: str | None, explain: bool
+    scorer: Scorer, tweets: list[dict[str, Any]], body: dict[str, Any]
 ) -> list[dict[str, Any]]:
+    language, explain, policy = body.get("language"), bool(body.get("explain")), body["policy"]
     texts = [tweet["text"] for tweet in tweets]
     hints = [tweet.get("language") or language for tweet in tweets]
     # One hint for all is the usual case, and the quicker one.
     hint = hints[0] if len(set(hints)) == 1 else hints
-    results = scorer.score_tweets(texts, hint, explain=explain).to_dicts()
+    results = scorer.score_tweets(texts, hint, explain=explain, policy=policy).to_dicts()
     metrics.count_tweets(results, scorer.attributes)
+    metrics.count_decisions(results, policy)
     return list(map(_with_id, tweets, results))
 
 

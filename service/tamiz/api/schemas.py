@@ -79,6 +79,11 @@ def _mode() -> fields.String:
     )
 
 
+def _policy() -> fields.String:
+    description = "The policy that decides. By default, the one named `default`."
+    return fields.String(allow_none=True, metadata={"description": description})
+
+
 def _traits() -> Names:
     description = (
         "Any of `aggressiveness`, `hate_spreader`, `location`, `occupation` and the deployment's"
@@ -120,6 +125,7 @@ class TweetSchema(ObjectSchema):
 class TweetRequestSchema(TweetSchema):
     explain = _explain()
     mode = _mode()
+    policy = _policy()
 
 
 class TweetBatchSchema(ObjectSchema):
@@ -127,6 +133,7 @@ class TweetBatchSchema(ObjectSchema):
     language = _language()
     explain = _explain()
     mode = _mode()
+    policy = _policy()
 
 
 class AuthorSchema(ObjectSchema):
@@ -167,6 +174,7 @@ def load_tweet_request(body: Any) -> dict[str, Any]:
         and body.keys() <= TWEET_REQUEST.fields.keys()
         and isinstance(body.get("explain"), bool | None)
         and body.get("mode") in (None, *MODES)
+        and isinstance(body.get("policy"), str | None)
         and _is_plain(body)
     )
     loaded: dict[str, Any] = body if is_plain else TWEET_REQUEST.load(body)

@@ -54,7 +54,15 @@ class Job(Generic[T]):
         scorer = self.task.scorer
         models = [scorer.describe(), [model.manifest.to_dict() for model in scorer.models]]
         described = repr(
-            [version("tamiz"), models, self.task, self.writer, self.gzipped, self.summary]
+            [
+                version("tamiz"),
+                models,
+                scorer.policies,
+                self.task,
+                self.writer,
+                self.gzipped,
+                self.summary,
+            ]
         )
         return hashlib.sha256(described.encode()).digest()
 

@@ -76,6 +76,10 @@ def free_name(name: str, taken: Iterable[str]) -> str:
 @dataclass(frozen=True)
 class TweetTask(Task):
     explain: bool = False
+    policy: str | None = None
+
+    def __post_init__(self) -> None:
+        self.scorer.chosen_policy(self.policy)
 
     @property
     def versions(self) -> Mapping[str, str]:
@@ -91,7 +95,8 @@ class TweetTask(Task):
         hints = [row.language or self.language for row in good]
         hint = hints[0] if len(set(hints)) == 1 else hints
         texts = [row.text for row in good]
-        scored = iter(self.scorer.score_tweets(texts, hint, explain=self.explain).to_dicts())
+        scores = self.scorer.score_tweets(texts, hint, explain=self.explain, policy=self.policy)
+        scored = iter(scores.to_dicts())
         versions = self.versions
         results = []
         for row in rows:

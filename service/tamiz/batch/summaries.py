@@ -11,11 +11,13 @@ from tamiz.batch.results import Task, free_name
 from tamiz.formats.writers import Columns, Result, as_string
 from tamiz.intervals import share_interval
 from tamiz.limits import PLACES
+from tamiz.results import ACTIONS
 
 Path = tuple[str, ...]
 
 _PREFIX = "group:"
 _FLAGGED, _MEAN_SHARE = "flagged", "mean_share"
+_ANSWERS = (_FLAGGED, "label", "share", "action")
 _COLUMNS: Columns = {
     "name": str,
     "label": str,
@@ -34,7 +36,7 @@ def answers_in(columns: Columns, path: Path = ()) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for name, kind in columns.items():
         if isinstance(kind, dict):
-            answer = next((key for key in (_FLAGGED, "label", "share") if key in kind), None)
+            answer = next((key for key in _ANSWERS if key in kind), None)
             found |= {name: (*path, name, answer)} if answer else answers_in(kind, (*path, name))
     return found
 
@@ -91,7 +93,11 @@ class Summary:
                     yield named | row | {"models": self.task.versions}
 
     def _verdict_rows(self, name: str, kind: str, seen: Counter[Any]) -> Iterator[Result]:
-        usual = {_FLAGGED: [_FLAGGED], "share": [_MEAN_SHARE]}
+        usual: dict[str, list[str]] = {
+            _FLAGGED: [_FLAGGED],
+            "share": [_MEAN_SHARE],
+            "action": [*ACTIONS],
+        }
         labels = usual.get(kind) or self.task.scorer.labels[name]
         answered = sum(seen[name, answer] for answer in (*labels, False))
         for label in labels:

@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from tamiz.formats.writers import Result
+from tamiz.results import ACTIONS
 
-_FLAGGED = "flagged:"
+_FLAGGED, _ACTION = "flagged:", "action:"
 
 
 @dataclass
@@ -29,6 +30,9 @@ class Tally:
         self.counts["unsupported"] += sum(row["language"] == "und" for row in results)
         for name in verdicts:
             self.counts[_FLAGGED + name] += sum(row[name]["flagged"] is True for row in results)
+        if results and "decision" in results[0]:
+            actions = Counter(row["decision"]["action"] for row in results)
+            self.counts.update({_ACTION + action: count for action, count in actions.items()})
         if len(results) < len(rows):
             error = next(row["error"] for row in rows if "error" in row)
             place = f"{error['file']}, line {error['line']}: " if "file" in error else ""
@@ -49,6 +53,8 @@ class Tally:
         ]
         if flagged:
             lines.append(f"Flagged: {', '.join(flagged)}.")
+        if decided := [f"{a} {n:,}" for a in ACTIONS if (n := self.counts[_ACTION + a])]:
+            lines.append(f"Decisions: {', '.join(decided)}.")
         if unsupported := self.counts["unsupported"]:
             lines.append(f"In an unsupported language: {unsupported:,}.")
         if self.errors:

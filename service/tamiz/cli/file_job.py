@@ -59,10 +59,10 @@ class FileJob:
     workers: int | None
     quiet: bool
 
-    def load_scorer(self) -> "Scorer":
+    def load_scorer(self, policies: Path | None = None) -> "Scorer":
         from tamiz.scoring import Scorer
 
-        return Scorer.load(settings_with(self.models, self.mode))
+        return Scorer.load(settings_with(self.models, self.mode, policies))
 
     def run(
         self, make_task: Callable[[], "Task"], by_author: bool, reads: Sequence[str] = ()

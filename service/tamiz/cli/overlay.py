@@ -1,4 +1,4 @@
-"""``--models`` and ``--mode``, which the commands lay over the settings."""
+"""``--models``, ``--mode`` and ``--policies``, which the commands lay over the settings."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,8 +22,22 @@ mode_option = click.option(
     allow_from_autoenv=False,
     help="fast skips the models' second stage.  [default: TAMIZ_MODE, else accurate]",
 )
+policies_option = click.option(
+    "--policies",
+    type=click.Path(path_type=Path),
+    allow_from_autoenv=False,
+    metavar="FILE",
+    help="A TOML file with a policy for each community.  [default: TAMIZ_POLICIES]",
+)
 
 
-def settings_with(models: Sequence[Path], mode: str | None) -> Settings:
+def settings_with(
+    models: Sequence[Path], mode: str | None, policies: Path | None = None
+) -> Settings:
     settings = Settings.from_env()
-    return replace(settings, models=(*settings.models, *models), mode=mode or settings.mode)
+    return replace(
+        settings,
+        models=(*settings.models, *models),
+        mode=mode or settings.mode,
+        policies=policies or settings.policies,
+    )

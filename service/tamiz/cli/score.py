@@ -1,12 +1,14 @@
 """``tamiz score``: one result for each tweet of some files."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from tamiz.cli.file_job import FileJob
 from tamiz.cli.job_options import job_options
+from tamiz.cli.overlay import policies_option
 
 if TYPE_CHECKING:
     from tamiz.batch.results import Task
@@ -15,7 +17,9 @@ if TYPE_CHECKING:
 @click.command()
 @job_options("jsonl", "csv", "tsv", "parquet")
 @click.option("--explain", is_flag=True, help="Add the spans of text behind each score.")
-def score(job: FileJob, explain: bool) -> None:
+@policies_option
+@click.option("--policy", metavar="NAME", help="The policy that decides.  [default: default]")
+def score(job: FileJob, explain: bool, policies: Path | None, policy: str | None) -> None:
     """Score the tweets in files, folders or stdin.
 
     Reads JSON Lines, JSON, CSV, TSV, Parquet, plain text, X API output, the X archive and PAN
@@ -29,6 +33,6 @@ def score(job: FileJob, explain: bool) -> None:
     def make_task() -> "Task":
         from tamiz.batch.results import TweetTask
 
-        return TweetTask(job.load_scorer(), job.language, job.keep, explain)
+        return TweetTask(job.load_scorer(policies), job.language, job.keep, explain, policy)
 
     job.run(make_task, by_author=False)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tamiz.cli.overlay import mode_option, models_option, settings_with
+from tamiz.cli.overlay import mode_option, models_option, policies_option, settings_with
 from tamiz.cpus import available_cpus
 from tamiz.errors import SettingsError
 
@@ -32,6 +32,7 @@ MAX_DEFAULT_WORKERS = 16
 )
 @models_option
 @mode_option
+@policies_option
 @click.option(
     "--allow-anonymous",
     is_flag=True,
@@ -66,6 +67,7 @@ def serve(
     workers: int,
     models: tuple[Path, ...],
     mode: str | None,
+    policies: Path | None,
     allow_anonymous: bool,
     access_log: bool,
     client_timeout: float,
@@ -73,9 +75,10 @@ def serve(
 ) -> None:
     """Serve the HTTP API and the console.
 
-    SIGHUP swaps in the models now on disk. SIGTERM finishes the requests in hand and stops.
+    SIGHUP swaps in the models and policies now on disk. SIGTERM finishes the requests in hand
+    and stops.
     """
-    settings = settings_with(models, mode)
+    settings = settings_with(models, mode, policies)
     address = listening_address(host, may_be_public=bool(settings.api_keys) or allow_anonymous)
     from tamiz.server.application import Application, ServerOptions
     from tamiz.server.relay import relayed_log

@@ -41,4 +41,6 @@ def upgrade(manifest: dict[str, Any]) -> dict[str, Any]:
         # Its ``epochs`` was only a least number, which a small data set raised.
         last = steps[1] | {"params": steps[1]["params"] | {"epochs": None}}
         steps = [steps[0], {"name": "features", "class": "HashedNgrams", "params": {}}, last]
-    return manifest | {"format": 2, "loader": loader, "steps": steps}
+    # The results of format 1's release had no field of this name.
+    name = "decision_model" if manifest["name"] == "decision" else manifest["name"]
+    return manifest | {"name": name, "format": 2, "loader": loader, "steps": steps}

@@ -17,7 +17,7 @@ ARRAYS, PICKLE = "arrays", "pickle"
 # A model's name becomes a field of the results, beside these.
 RESERVED_NAMES = frozenset(
     {"id", "language", "models", "error", "tweet_count", "scored_count"}
-    | {"aggressiveness", "location"}
+    | {"aggressiveness", "location", "decision"}
 )
 
 

@@ -1,7 +1,6 @@
 """Tweet results: arrays underneath, the contract's dicts on demand."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, overload
 
@@ -11,32 +10,27 @@ from numpy.typing import NDArray
 from tamiz.limits import PLACES
 from tamiz.models.tweet.base import Spans
 from tamiz.models.tweet.language import CODES
-from tamiz.results import FlagResult, LabelResult, Span, flag_result, label_result
+from tamiz.results import (
+    ACTIONS,
+    UNSUPPORTED,
+    FlagResult,
+    LabelResult,
+    Span,
+    flag_result,
+    label_result,
+)
+from tamiz.scoring.attributes import Attribute
+from tamiz.scoring.decisions import Rules, listed_spans
+from tamiz.scoring.listed_words import Match
 
-UNSUPPORTED = "unsupported_language"
 _SCALE = 10.0**PLACES
 
 
-@dataclass(frozen=True)
-class Attribute:
-    """Where an attribute stands among the columns of scores.
-
-    A binary one has one column, and a threshold for each language in ``CODES``. Any other has a
-    column for each of its labels.
-    """
-
-    name: str
-    column: int
-    labels: tuple[str, ...]
-    thresholds: tuple[float, ...] | None
-
-    @property
-    def columns(self) -> slice:
-        return slice(self.column, self.column + (1 if self.thresholds else len(self.labels)))
-
-
 class TweetResults(Sequence[dict[str, Any]]):
-    """A result for each text. ``languages``, ``scores``, ``flagged`` and ``labels`` are arrays."""
+    """A result for each text. Its properties give the same as arrays.
+
+    The decisions come from ``rules``, and from the ``matches`` of their listed words by text.
+    """
 
     def __init__(
         self,
@@ -44,12 +38,23 @@ class TweetResults(Sequence[dict[str, Any]]):
         language_indexes: NDArray[np.int8],
         matrix: NDArray[np.float64],
         spans: Spans | None,
+        rules: Rules | None = None,
+        matches: Mapping[int, Sequence[Match]] | None = None,
     ) -> None:
         self._attributes = attributes
         self._languages = language_indexes
         # The same as ``matrix.round``, whose overhead would be a tenth of a single tweet's time.
         self._matrix = np.rint(matrix * _SCALE) / _SCALE
         self._spans = spans
+        self._rules, self._matches = rules, matches or {}
+        if rules:
+            self._actions, self.priorities = rules.decide(
+                self._matrix, self._languages, self._matches
+            )
+
+    @cached_property
+    def actions(self) -> NDArray[np.str_]:
+        return np.array(ACTIONS)[self._actions]
 
     @cached_property
     def languages(self) -> NDArray[np.str_]:
@@ -125,7 +130,27 @@ class TweetResults(Sequence[dict[str, Any]]):
             if self._spans is not None:
                 for text, result in enumerate(results, start):
                     result[name]["spans"] = self._spans_of(text, attribute, result[name])
+        if self._rules:
+            self._add_decisions(self._rules, results, slice(start, stop))
         return results
+
+    def _add_decisions(self, rules: Rules, results: list[dict[str, Any]], rows: slice) -> None:
+        decided = zip(
+            results, self._actions[rows].tolist(), self.priorities[rows].tolist(), strict=True
+        )
+        for text, (result, action, priority) in enumerate(decided, rows.start):
+            reasons = []
+            if action:
+                scores, language = self._matrix[text].tolist(), self._languages.item(text)
+                reasons = rules.reasons(scores, language, self._matches.get(text, ()))
+            result["decision"] = {
+                "action": ACTIONS[action],
+                "priority": priority,
+                "reasons": reasons,
+            }
+        if self._spans is not None:
+            for text, result in enumerate(results, rows.start):
+                result["decision"]["spans"] = listed_spans(self._matches.get(text, ()))
 
     def _spans_of(self, text: int, attribute: Attribute, result: dict[str, Any]) -> list[Span]:
         label = result.get("label")

@@ -22,6 +22,8 @@ from tamiz.results import (
     fields_of,
 )
 from tamiz.scoring.authors import AGGRESSIVENESS, LOCATION, AuthorProfiler
+from tamiz.scoring.decisions import Rules, read_words
+from tamiz.scoring.policies import DEFAULT, PolicyFile
 from tamiz.scoring.results import TweetResults
 from tamiz.scoring.timeline import Tweet
 from tamiz.scoring.tweets import TweetScorer, check_texts
@@ -35,12 +37,19 @@ class Scorer:
 
     Of ``models``, a later one replaces an earlier one of the same name and language.
     ``answering`` has their forms in the scorer's own ``mode``, which the versions also describe.
+    ``policy_file`` stands in for the file that the settings name.
     """
 
-    def __init__(self, models: Sequence[Model], settings: Settings | None = None) -> None:
+    def __init__(
+        self,
+        models: Sequence[Model],
+        settings: Settings | None = None,
+        policy_file: PolicyFile | None = None,
+    ) -> None:
         settings = settings or Settings()
         self.models = _in_force(models)
         self._thresholds = _checked_thresholds(settings, self.models)
+        self._read_policies(policy_file or PolicyFile.read(settings.policies))
         self._serve(settings.mode, settings)
         self._modes = {self.mode: self}
         for mode in {*MODES} - {self.mode}:
@@ -49,10 +58,24 @@ class Scorer:
             if any(model.manifest.fast for model in self.models):
                 other._serve(mode, settings)
 
+    def _read_policies(self, file: PolicyFile) -> None:
+        self.policy_file = file
+        manifests = (model.manifest for model in self.models)
+        flags = (each.name for each in manifests if each.unit == "tweet" and each.binary)
+        self.policies = file.policies(dict.fromkeys(flags))
+        [lexicon] = [model.lexicon for model in self.models if model.manifest.unit == "language"]
+        self._words = {
+            name: read_words(file, policy, lexicon) for name, policy in self.policies.items()
+        }
+
     def _serve(self, mode: str, settings: Settings) -> None:
         self.mode = mode
         self.answering = models = [model.in_mode(mode) for model in self.models]
         self._tweets = TweetScorer(models, self._thresholds)
+        self._rules = {
+            name: Rules(policy, self._tweets.attributes, self._words[name])
+            for name, policy in self.policies.items()
+        }
         self._authors = AuthorProfiler(models, self._tweets, self._thresholds)
         self.attributes = tuple(attribute.name for attribute in self._tweets.attributes)
         self.traits = _allowed_traits(settings, self._authors.traits)
@@ -63,12 +86,14 @@ class Scorer:
         )
 
     @classmethod
-    def load(cls, settings: Settings | None = None) -> "Scorer":
+    def load(
+        cls, settings: Settings | None = None, policy_file: PolicyFile | None = None
+    ) -> "Scorer":
         """Load and check the models. The settings come from ``TAMIZ_*`` variables by default."""
         settings = settings or Settings.from_env()
         shipped = load_shipped()
         own = [model for folder in settings.models for model in _load_layer(folder)]
-        scorer = cls([*shipped, *own], settings)
+        scorer = cls([*shipped, *own], settings, policy_file)
         for text, mode in product(_WARM_UP, MODES):
             scorer.score_tweets([text], explain=True, mode=mode).to_dicts()
             scorer.profile_author([text] * 20, mode=mode)
@@ -89,12 +114,24 @@ class Scorer:
         explain: bool = False,
         *,
         mode: str | None = None,
+        policy: str | None = None,
     ) -> TweetResults:
-        """Score texts. ``language`` is a hint such as "es", for all of them or one for each."""
+        """Score texts, and decide on them by the named policy or else the default one.
+
+        ``language`` is a hint such as "es", for all of them or one for each.
+        """
         check_is_list(texts)
         texts = texts if isinstance(texts, list) else list(texts)
         check_texts(texts)
-        return self.in_mode(mode)._tweets.score(texts, language, explain)
+        scorer = self.in_mode(mode)
+        rules = scorer._rules[self.chosen_policy(policy)]
+        return scorer._tweets.score(texts, language, explain, rules)
+
+    def chosen_policy(self, name: str | None) -> str:
+        """Check a policy's name. ``None`` means the default one."""
+        if name is not None and name not in self.policies:
+            raise InputError(f"The policies are: {', '.join(self.policies)}.")
+        return name or DEFAULT
 
     def profile_author(
         self,
@@ -126,7 +163,9 @@ class Scorer:
     @property
     def tweet_fields(self) -> Fields:
         """The fields of a tweet's result, with their types from ``tamiz.results``."""
-        return fields_of(TweetResult) | {name: self._types[name] for name in self.attributes}
+        fields = fields_of(TweetResult) | {name: self._types[name] for name in self.attributes}
+        fields["decision"] = fields.pop("decision")  # after the scores that it rests on
+        return fields
 
     @property
     def author_fields(self) -> Fields:

@@ -15,8 +15,8 @@ from tamiz.models.model import Model
 from tamiz.models.tweet.base import TextChunk
 from tamiz.models.tweet.language import ENGLISH, OTHER, SPANISH
 from tamiz.models.tweet.router import CHUNK_TEXTS, read_hints
-from tamiz.results import MAX_EVIDENCE, Aggressiveness, Evidence
-from tamiz.scoring.results import UNSUPPORTED, TweetResults
+from tamiz.results import MAX_EVIDENCE, UNSUPPORTED, Aggressiveness, Evidence
+from tamiz.scoring.results import TweetResults
 from tamiz.scoring.tweets import check_texts
 
 Tweet = str | Mapping[str, Any]

@@ -10,7 +10,10 @@ from tamiz.models.model import Model
 from tamiz.models.tweet.base import Spans, TextChunk
 from tamiz.models.tweet.language import CODES
 from tamiz.models.tweet.router import CHUNK_TEXTS, Hint, Router, read_hints
-from tamiz.scoring.results import Attribute, TweetResults
+from tamiz.scoring.attributes import Attribute
+from tamiz.scoring.decisions import Rules
+from tamiz.scoring.listed_words import Match
+from tamiz.scoring.results import TweetResults
 
 
 class TweetScorer:
@@ -23,20 +26,40 @@ class TweetScorer:
             for name, by_language in router.models.items()
         ]
 
-    def score(self, texts: Sequence[str], hint: Hint = None, explain: bool = False) -> TweetResults:
+    def score(
+        self,
+        texts: Sequence[str],
+        hint: Hint = None,
+        explain: bool = False,
+        rules: Rules | None = None,
+    ) -> TweetResults:
         hints, router = read_hints(hint, len(texts)), self.router
         if len(texts) <= CHUNK_TEXTS:
-            scored = router.score(TextChunk(texts), hints, explain)
-            return TweetResults(self.attributes, scored.languages, scored.matrix, scored.spans)
+            chunk, matches = _read(texts, rules)
+            scored = router.score(chunk, hints, explain)
+            return TweetResults(
+                self.attributes, scored.languages, scored.matrix, scored.spans, rules, matches
+            )
         languages, matrix = np.empty(len(texts), np.int8), np.empty((len(texts), router.width))
         spans: Spans = {}
+        matches = {}
         for start in range(0, len(texts), CHUNK_TEXTS):
             rows = slice(start, start + CHUNK_TEXTS)
-            scored = router.score(TextChunk(texts[rows]), hints[rows], explain)
+            chunk, listed = _read(texts[rows], rules)
+            matches |= {start + text: found for text, found in listed.items()}
+            scored = router.score(chunk, hints[rows], explain)
             languages[rows], matrix[rows] = scored.languages, scored.matrix
             for (text, column), found in (scored.spans or {}).items():
                 spans[start + text, column] = found
-        return TweetResults(self.attributes, languages, matrix, spans if explain else None)
+        return TweetResults(
+            self.attributes, languages, matrix, spans if explain else None, rules, matches
+        )
+
+
+def _read(texts: Sequence[str], rules: Rules | None) -> tuple[TextChunk, dict[int, list[Match]]]:
+    """Return the texts as the models are to see them, and the listed words that they hold."""
+    chunk = TextChunk(texts)
+    return rules.words.apply(chunk) if rules and rules.words else (chunk, {})
 
 
 def _attribute(

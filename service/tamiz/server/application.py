@@ -96,7 +96,7 @@ class Application(BaseApplication):
         return app
 
     def reload(self) -> None:
-        """Load the models again. Gunicorn then starts new workers and drains the old ones."""
+        """Load models and policies again. Gunicorn then starts new workers and drains the old."""
         try:
             self.callable = self.load()
         except Exception as error:
