@@ -50,7 +50,7 @@ ENV TAMIZ_HOST=0.0.0.0 \
 WORKDIR /data
 # A number, so that Kubernetes can verify runAsNonRoot.
 USER 10001:10001
-# The only place that the service writes to. As a volume it stays writable under --read-only.
+# The service needs this to start, and file jobs to sort. A volume is writable under --read-only.
 VOLUME /tmp
 EXPOSE 8080
 HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["python", "-c", "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['TAMIZ_PORT'])); c.request('GET', '/readyz'); raise SystemExit(c.getresponse().status != 200)"]

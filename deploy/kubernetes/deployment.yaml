@@ -60,7 +60,7 @@ spec:
               memory: 512Mi
             limits:
               cpu: "2"  # also the number of workers
-              memory: 1536Mi  # 200 MB, 400 MB for each worker, /tmp and a margin
+              memory: 1536Mi  # 200 MB, 550 MB for each worker, /tmp and a margin
           startupProbe:
             httpGet:
               path: /readyz

@@ -122,6 +122,21 @@ tests:
               summary: falling flags at 0.0 times its rate of the last week.
               description: The traffic, the model or its threshold has changed. Read a sample of the tweets.
 
+  - name: dropped log lines, for a quarter of an hour
+    interval: 1m
+    input_series:
+      - series: tamiz_log_lines_dropped_total{job="tamiz", instance="a"}
+        values: 0x4 90x30
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: TamizLogLinesDropped
+        exp_alerts:
+          - exp_labels: {job: tamiz, instance: a, severity: warning}
+            exp_annotations:
+              summary: a is dropping log lines.
+              description: Requests are not affected. Check whatever reads its standard error, and that disk.
+      - {eval_time: 25m, alertname: TamizLogLinesDropped}
+
   - name: a failed reload, for a quarter of an hour
     interval: 1m
     input_series:

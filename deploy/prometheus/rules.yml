@@ -52,6 +52,14 @@ groups:
           summary: "Single tweets have a p99 of {{ $value | humanizeDuration }}."
           description: Look for CPU throttling, and add replicas.
 
+      - alert: TamizLogLinesDropped
+        expr: sum by (job, instance) (increase(tamiz_log_lines_dropped_total[15m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} is dropping log lines."
+          description: Requests are not affected. Check whatever reads its standard error, and that disk.
+
       - alert: TamizRefusingBulkWork
         expr: job:tamiz_refusals:ratio_rate5m > 0.05
         for: 15m

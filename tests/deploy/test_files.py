@@ -74,7 +74,7 @@ def test_every_file_names_this_releases_image():
 def test_memory_limits_hold_every_workers_worst_request():
     def needed(workers):
         """In MiB, by the figures of docs/deploying.md. /tmp is in memory too."""
-        return 200 + 400 * int(workers) + 128
+        return 200 + 550 * int(workers) + 128
 
     compose = load("compose.yaml")["services"]["tamiz"]
     assert int(compose["mem_limit"].removesuffix("m")) >= needed(compose["cpus"])
@@ -105,3 +105,11 @@ def test_every_alert_is_shown_firing_by_a_rule_test():
     cases = [case for test in tests for case in test["alert_rule_test"]]
     fired = {case["alertname"] for case in cases if case.get("exp_alerts")}
     assert fired == {rule["alert"] for rule in rules if "alert" in rule}
+
+
+def test_the_documented_reload_leaves_dockers_restarts_on():
+    page = (ROOT / "docs/deploying.md").read_text("utf-8")
+    assert "docker kill -s" not in page
+    assert "docker exec CONTAINER sh -c 'kill -HUP 1'" in page
+    # Only in this form is the service process 1, and not a shell.
+    assert 'ENTRYPOINT ["tamiz"]' in (ROOT / "Dockerfile").read_text("utf-8")
