@@ -65,3 +65,8 @@ def test_the_models_option_is_laid_over_the_variable(configured):
 def test_an_extension_that_is_not_there_stops_the_start(name):
     result = CliRunner().invoke(main, ["serve", "--extension", name])
     assert (result.exit_code, f"The extension {name!r}" in result.output) == (1, True)
+
+
+def test_where_nothing_forks_the_refusal_says_what_to_use(configured, monkeypatch):
+    monkeypatch.delattr("os.fork")
+    assert "container or WSL" in configured()

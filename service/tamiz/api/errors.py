@@ -24,7 +24,7 @@ _HTTP_ERRORS = {
     413: ("body_too_large", f"The body is over the limit of {MAX_BODY_BYTES >> 20} MiB."),
     414: ("uri_too_long", "The URL is too long."),
     415: ("unsupported_media_type", "Send uncompressed JSON, as 'application/json'."),
-    429: ("too_many_requests", "The service has too much work. Try again shortly."),
+    429: ("too_many_requests", "There are too many requests. Try again shortly."),
     431: ("headers_too_large", "The headers are too many or too long."),
     500: ("internal_server_error", "The service failed. Its log has this request's id."),
     503: ("service_unavailable", "The process that held this request died. Try again."),

@@ -1,7 +1,9 @@
 """``tamiz serve``: the HTTP service."""
 
 import ipaddress
+import os
 import socket
+import sys
 from pathlib import Path
 
 import click
@@ -78,6 +80,13 @@ def serve(
     SIGHUP swaps in the models and policies now on disk. SIGTERM finishes the requests in hand
     and stops.
     """
+    if not hasattr(os, "fork"):
+        raise SettingsError(
+            "The service needs Linux or macOS. On Windows, use its container or WSL."
+        )
+    if sys.stderr is None:
+        # The log would otherwise go to whichever file or socket is given that number next.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     settings = settings_with(models, mode, policies)
     address = listening_address(host, may_be_public=bool(settings.api_keys) or allow_anonymous)
     from tamiz.server.application import Application, ServerOptions

@@ -4,11 +4,14 @@ import json
 import os
 import signal
 import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 
+import psutil
 import pytest
+import requests
 
 DROPPED = "tamiz_log_lines_dropped_total"
 
@@ -68,3 +71,16 @@ def test_lines_for_a_reader_that_is_gone_are_counted(start_logging):
     log.close()
     cause_lines(server, 10)
     server.wait_for(lambda: server.metric(DROPPED) >= 10)
+
+
+def test_the_service_starts_with_no_standard_error_at_all(server):
+    command = ["sh", "-c", 'exec "$0" -m tamiz serve --port 0 --workers 1 2>&-', sys.executable]
+    with psutil.Popen(command) as process:
+        try:
+            [listener] = server.wait_for(
+                lambda: [c for c in process.net_connections() if c.status == "LISTEN"]
+            )
+            url = f"http://127.0.0.1:{listener.laddr.port}/v1/models"
+            assert requests.get(url, timeout=60).ok
+        finally:
+            process.terminate()
