@@ -2,7 +2,8 @@
 
     python benchmarks/policies.py ../shared/corpora
 
-The listed words are real ones, drawn from those that other tweets use once.
+The listed words are real ones, drawn from those that other tweets use once. The rare lists
+match about one tweet in a hundred, and the common ones one in five.
 """
 
 import json
@@ -16,7 +17,8 @@ import click
 import workload
 
 from tamiz import Scorer
-from tamiz.scoring.policies import WORD_LISTS, PolicyFile
+from tamiz.scoring.policies import PolicyFile
+from tamiz.text import builtin_lexicon, tokenise
 from tamiz.training.shipped.markdown import table
 
 TWEETS, WORDS, ROUNDS = 5_000, 10_000, 40
@@ -25,9 +27,15 @@ TWEETS, WORDS, ROUNDS = 5_000, 10_000, 40
 def measure(corpora):
     tweets = workload.tweets(corpora, "es", 12 * TWEETS)
     counts = Counter(re.findall(r"(?<![\w@/.#])[a-zñ]{5,}\b", " ".join(tweets[TWEETS:])))
-    words = random.Random(0).sample([word for word, n in counts.items() if n == 1], WORDS)
+    once = [word for word, n in counts.items() if n == 1]
+    random.Random(0).shuffle(once)
+    used = {*" ".join(tokenise(tweets[:TWEETS], builtin_lexicon())).split()}
+    unused = [word for word in once if word not in used]
+    lists = {"rare": once[:300] + unused[-WORDS + 300 :], "common": once[:WORDS]}
     text = "\n".join(
-        f"{name.removesuffix('_words')}ing.{name} = {json.dumps(words)}" for name in WORD_LISTS
+        f"{name}-{kind}.{name}_words = {json.dumps(listed)}"
+        for name in ("block", "allow")
+        for kind, listed in lists.items()
     )
     scorer = Scorer.load(policy_file=PolicyFile("benchmark", text)).in_mode("fast")
     texts, seconds = tweets[:TWEETS], {}

@@ -26,7 +26,10 @@ block = { vulgar = true }
 review = { aggressive = false, hateful = false }
 
 [words]
-review_words = ["el cacas", "plairo", "morenaco", "KKK", "pera", "🐀", "Sr. Zorrilla", "zorra"]
+review_words = [
+    "sombrerudo", "el cacas", "plairo", "morenaco", "zurrumbo",
+    "KKK", "pera", "🐀", "Sr. Zorrilla", "zorra",
+]
 block_words = ["compra seguidores", "idiota útil"]
 allow_words = ["idiota", "zorra plateada"]
 """
@@ -112,6 +115,8 @@ def test_a_table_named_default_decides_when_none_is_asked_for(scorer, tmp_path):
         "plai ro",
         "p l a i r o",
         "plairooooo",
+        "zurrrrrumbo",
+        "$ombrerudo",
         "KKK",
         "🐀",
         "Sr. Zorrilla",

@@ -1,7 +1,7 @@
 """Turns a text's scores and listed words into one action, with its priority and its reasons."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,9 @@ from tamiz.limits import PLACES
 from tamiz.models.tweet.language import CODES, OTHER
 from tamiz.results import ACTIONS, UNSUPPORTED
 from tamiz.scoring.attributes import Attribute
-from tamiz.scoring.listed_words import EntryError, ListedWords, Match
+from tamiz.scoring.listed_words import EntryError, ListedWords
 from tamiz.scoring.policies import WORD_LISTS, Policy, PolicyFile
+from tamiz.scoring.word_search import FLAGS, TEXT, WORD_LIST, Integers
 from tamiz.text import Lexicon
 
 ALLOW, REVIEW, BLOCK = range(len(ACTIONS))
@@ -23,8 +24,17 @@ _HARM = {"threat": (0.6, 1.0), "hateful": (0.3, 0.7), "sexual": (0.3, 0.7), "vul
 _OTHER_HARM = (0.3, 0.6)
 # A text that could not be scored has this priority, and one that is allowed has less.
 _UNSCORED = 0.25
-_LISTED = {"review_words": (REVIEW, 0.45), "block_words": (BLOCK, 0.6)}
+_REVIEW_WORDS, _BLOCK_WORDS = map(WORD_LISTS.index, ("review_words", "block_words"))
+_REVIEW_WORD_HARM, _BLOCK_WORD_HARM = 0.45, 0.6
 _SCALE = 10.0**PLACES
+
+
+class Decided(NamedTuple):
+    """Each text's place in ``ACTIONS``, its priority, and a bit for each word list it meets."""
+
+    actions: NDArray[np.int8]
+    priorities: NDArray[np.float64]
+    lists: NDArray[np.int8]
 
 
 class Rules:
@@ -55,25 +65,16 @@ class Rules:
         ]
 
     def decide(
-        self,
-        matrix: NDArray[np.float64],
-        languages: NDArray[np.int8],
-        matches: Mapping[int, Sequence[Match]],
-    ) -> tuple[NDArray[np.int8], NDArray[np.float64]]:
-        """Return each text's place in ``ACTIONS``, and its priority."""
-        actions, priorities = np.empty(len(matrix), np.int8), np.empty(len(matrix))
-        _decide(
-            matrix, languages, self._columns, self._thresholds, self._harms, actions, priorities
-        )
-        for text, found in matches.items():
-            action, priority = _LISTED[WORD_LISTS[max(match.word_list for match in found)]]
-            actions[text] = max(actions.item(text), action)
-            priorities[text] = max(priorities.item(text), priority)
-        return actions, priorities
+        self, matrix: NDArray[np.float64], languages: NDArray[np.int8], matches: Integers
+    ) -> Decided:
+        count = len(matrix)
+        decided = Decided(np.empty(count, np.int8), np.empty(count), np.zeros(count, np.int8))
+        _decide(matrix, languages, matches, self._columns, self._thresholds, self._harms, *decided)
+        return decided
 
-    def reasons(self, scores: list[float], language: int, matches: Sequence[Match]) -> list[str]:
+    def reasons(self, scores: list[float], language: int, lists: int) -> list[str]:
         """Name what a text's action rests on: what blocks it first, and then by harm."""
-        reasons = []
+        reasons = ["block_words"] if lists >> _BLOCK_WORDS & 1 else []
         unscored = language == OTHER
         for name, column, threshold in self._tests[language]:
             if scores[column] >= threshold:
@@ -81,10 +82,8 @@ class Rules:
                     reasons.append(name)
             elif scores[column] != scores[column]:  # NaN
                 unscored = True
-        if matches:
-            lists = {WORD_LISTS[match.word_list] for match in matches}
-            reasons[:0] = lists & {"block_words"}
-            reasons += lists & {"review_words"}
+        if lists >> _REVIEW_WORDS & 1:
+            reasons.append("review_words")
         return [*reasons, UNSUPPORTED] if unscored else reasons
 
 
@@ -95,19 +94,25 @@ def read_words(file: PolicyFile, policy: Policy, lexicon: Lexicon) -> ListedWord
         raise file.error(str(error), policy.name, error.word_list, word=error.entry) from None
 
 
-def listed_spans(matches: Sequence[Match]) -> list[dict[str, Any]]:
-    return [{"start": start, "end": end, "list": WORD_LISTS[kind]} for start, end, kind in matches]
+def listed_spans(matches: Integers) -> dict[int, list[dict[str, Any]]]:
+    """Return the spans of the listed words by text, in order."""
+    spans: dict[int, list[dict[str, Any]]] = {}
+    for text, start, end, kind in sorted({*map(tuple, matches[:, :FLAGS].tolist())}):
+        spans.setdefault(text, []).append({"start": start, "end": end, "list": WORD_LISTS[kind]})
+    return spans
 
 
 @kernel
 def _decide(
     matrix: NDArray[np.float64],
     languages: NDArray[np.int8],
-    columns: NDArray[np.int64],
+    matches: Integers,
+    columns: Integers,
     thresholds: NDArray[np.float64],
     harms: NDArray[np.float64],
     actions: NDArray[np.int8],
     priorities: NDArray[np.float64],
+    lists: NDArray[np.int8],
 ) -> None:
     for text in range(len(matrix)):
         language = languages[text]
@@ -124,3 +129,8 @@ def _decide(
             else:
                 priority = max(priority, _UNSCORED * high * score)
         actions[text], priorities[text] = action, np.rint(priority * _SCALE) / _SCALE
+    for match in matches:
+        text, blocked = match[TEXT], match[WORD_LIST] == _BLOCK_WORDS
+        actions[text] = max(actions[text], BLOCK if blocked else REVIEW)
+        priorities[text] = max(priorities[text], _BLOCK_WORD_HARM if blocked else _REVIEW_WORD_HARM)
+        lists[text] |= 1 << match[WORD_LIST]

@@ -1,6 +1,6 @@
 """Tweet results: arrays underneath, the contract's dicts on demand."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, overload
 
@@ -21,7 +21,7 @@ from tamiz.results import (
 )
 from tamiz.scoring.attributes import Attribute
 from tamiz.scoring.decisions import Rules, listed_spans
-from tamiz.scoring.listed_words import Match
+from tamiz.scoring.listed_words import NO_MATCHES
 
 _SCALE = 10.0**PLACES
 
@@ -29,7 +29,7 @@ _SCALE = 10.0**PLACES
 class TweetResults(Sequence[dict[str, Any]]):
     """A result for each text. Its properties give the same as arrays.
 
-    The decisions come from ``rules``, and from the ``matches`` of their listed words by text.
+    The decisions come from ``rules``, and from the ``matches`` of their listed words.
     """
 
     def __init__(
@@ -39,22 +39,24 @@ class TweetResults(Sequence[dict[str, Any]]):
         matrix: NDArray[np.float64],
         spans: Spans | None,
         rules: Rules | None = None,
-        matches: Mapping[int, Sequence[Match]] | None = None,
+        matches: NDArray[np.int64] = NO_MATCHES,
     ) -> None:
         self._attributes = attributes
         self._languages = language_indexes
         # The same as ``matrix.round``, whose overhead would be a tenth of a single tweet's time.
         self._matrix = np.rint(matrix * _SCALE) / _SCALE
         self._spans = spans
-        self._rules, self._matches = rules, matches or {}
+        self._rules, self._matches = rules, matches
         if rules:
-            self._actions, self.priorities = rules.decide(
-                self._matrix, self._languages, self._matches
-            )
+            self._decided = rules.decide(self._matrix, self._languages, matches)
 
     @cached_property
     def actions(self) -> NDArray[np.str_]:
-        return np.array(ACTIONS)[self._actions]
+        return np.array(ACTIONS)[self._decided.actions]
+
+    @property
+    def priorities(self) -> NDArray[np.float64]:
+        return self._decided.priorities
 
     @cached_property
     def languages(self) -> NDArray[np.str_]:
@@ -135,14 +137,13 @@ class TweetResults(Sequence[dict[str, Any]]):
         return results
 
     def _add_decisions(self, rules: Rules, results: list[dict[str, Any]], rows: slice) -> None:
-        decided = zip(
-            results, self._actions[rows].tolist(), self.priorities[rows].tolist(), strict=True
-        )
+        actions, priorities, lists = self._decided
+        decided = zip(results, actions[rows].tolist(), priorities[rows].tolist(), strict=True)
         for text, (result, action, priority) in enumerate(decided, rows.start):
             reasons = []
             if action:
-                scores, language = self._matrix[text].tolist(), self._languages.item(text)
-                reasons = rules.reasons(scores, language, self._matches.get(text, ()))
+                scores = self._matrix[text].tolist()
+                reasons = rules.reasons(scores, self._languages.item(text), lists.item(text))
             result["decision"] = {
                 "action": ACTIONS[action],
                 "priority": priority,
@@ -150,7 +151,11 @@ class TweetResults(Sequence[dict[str, Any]]):
             }
         if self._spans is not None:
             for text, result in enumerate(results, rows.start):
-                result["decision"]["spans"] = listed_spans(self._matches.get(text, ()))
+                result["decision"]["spans"] = self._listed_spans.get(text, [])
+
+    @cached_property
+    def _listed_spans(self) -> dict[int, list[dict[str, Any]]]:
+        return listed_spans(self._matches)
 
     def _spans_of(self, text: int, attribute: Attribute, result: dict[str, Any]) -> list[Span]:
         label = result.get("label")

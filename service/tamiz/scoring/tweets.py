@@ -12,8 +12,9 @@ from tamiz.models.tweet.language import CODES
 from tamiz.models.tweet.router import CHUNK_TEXTS, Hint, Router, read_hints
 from tamiz.scoring.attributes import Attribute
 from tamiz.scoring.decisions import Rules
-from tamiz.scoring.listed_words import Match
+from tamiz.scoring.listed_words import NO_MATCHES
 from tamiz.scoring.results import TweetResults
+from tamiz.scoring.word_search import TEXT, Integers
 
 
 class TweetScorer:
@@ -42,24 +43,30 @@ class TweetScorer:
             )
         languages, matrix = np.empty(len(texts), np.int8), np.empty((len(texts), router.width))
         spans: Spans = {}
-        matches = {}
+        listed = []
         for start in range(0, len(texts), CHUNK_TEXTS):
             rows = slice(start, start + CHUNK_TEXTS)
-            chunk, listed = _read(texts[rows], rules)
-            matches |= {start + text: found for text, found in listed.items()}
+            chunk, matches = _read(texts[rows], rules)
+            matches[:, TEXT] += start
+            listed.append(matches)
             scored = router.score(chunk, hints[rows], explain)
             languages[rows], matrix[rows] = scored.languages, scored.matrix
             for (text, column), found in (scored.spans or {}).items():
                 spans[start + text, column] = found
         return TweetResults(
-            self.attributes, languages, matrix, spans if explain else None, rules, matches
+            self.attributes,
+            languages,
+            matrix,
+            spans if explain else None,
+            rules,
+            np.concatenate(listed),
         )
 
 
-def _read(texts: Sequence[str], rules: Rules | None) -> tuple[TextChunk, dict[int, list[Match]]]:
+def _read(texts: Sequence[str], rules: Rules | None) -> tuple[TextChunk, Integers]:
     """Return the texts as the models are to see them, and the listed words that they hold."""
     chunk = TextChunk(texts)
-    return rules.words.apply(chunk) if rules and rules.words else (chunk, {})
+    return rules.words.apply(chunk) if rules and rules.words else (chunk, NO_MATCHES)
 
 
 def _attribute(
