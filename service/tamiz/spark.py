@@ -248,7 +248,8 @@ def _column(df: DataFrame, name: str) -> Any:
 def _record(df: DataFrame, layout: Layout, used: Sequence[str]) -> Any:
     """Gather only the columns that reading needs, since each becomes Python objects."""
     wanted = [*used, *layout.languages, *layout.retweets]
-    wanted += [layout.short_text] if layout.short_text else []
+    wanted += [*layout.long_texts, *filter(None, [layout.short_text])]
+    wanted += df.columns if layout.read_post else []
     wanted += [*x.TWEET_MARKS, "text"] if layout.is_x_tweet else []
     names = [name for name in df.columns if any(fields.has_field([name], each) for each in wanted)]
     return functions.struct(*[_column(df, name) for name in names])

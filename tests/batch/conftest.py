@@ -52,7 +52,7 @@ def save(tmp_path, monkeypatch):
 def tamiz(scorer, save, monkeypatch):
     """Run a command in this process, on blocks of a few rows. ``rows`` is its parsed stdout."""
     monkeypatch.setattr("tamiz.cli.file_job.FileJob.load_scorer", lambda *_: scorer)
-    for module in ("formats.lines", "formats.tables", "batch.jobs"):
+    for module in ("formats.sources", "batch.jobs"):
         monkeypatch.setattr(f"tamiz.{module}.BLOCK_CHARS", 1000)
 
     def tamiz(*arguments, stdin=None):

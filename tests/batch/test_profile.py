@@ -137,3 +137,19 @@ def test_an_authors_name_stays_text_in_a_submission(tamiz, save, make_tweets):
     tamiz("profile", save(make_tweets(200)), "--author", name, "--format=pan", "-o", "out")
     [path] = Path().rglob("*.xml")
     assert (path.parent, ElementTree.parse(path).getroot().get("id")) == (Path("out/es"), name)
+
+
+def test_timelines_with_no_id_are_profiled_in_order(tamiz, save):
+    timelines = [{"n": n, "tweets": ["hola"] * n} for n in (2, 0, 300, 1)]
+    run = tamiz("profile", save(timelines), "--keep=n")
+    assert [(row["id"], row["n"], row["tweet_count"]) for row in run.rows] == [
+        (None, n, n) for n in (2, 0, 300, 1)
+    ]
+
+
+def test_deleted_accounts_are_not_pooled(tamiz, save):
+    run = tamiz("profile", save([{"author": name, "body": "a"} for name in ("[deleted]", "eva")]))
+    assert [(row["id"], row.get("error", {}).get("code")) for row in run.rows] == [
+        (None, "missing_author"),
+        ("eva", None),
+    ]

@@ -127,6 +127,7 @@ def test_no_rows_still_make_a_parquet_file(tamiz, save):
         (["-o", "in.jsonl"], "both an input and the output"),
         (["-o", "out.xlsx"], "writes no .xlsx"),
         (["-o", "."], "it is a folder"),
+        (["-o", "nueva/"], "that is a folder"),
         (["-o", "nada/out.jsonl"], "No such file"),
         (["--format", "parquet"], "Name an output"),
         (["--encoding", "azteca"], "not an encoding"),
@@ -142,11 +143,41 @@ def test_a_mistaken_request_changes_nothing(tamiz, save, options, cause):
     ]
 
 
-def test_an_earlier_output_in_the_input_folder_is_not_read(tamiz, save):
-    save([{"text": "a"}])
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv.gz", "out.parquet"])
+@pytest.mark.parametrize(
+    "command", [["score"], ["score", "--keep=text"], ["score", "--group-by=author"], ["profile"]]
+)
+def test_an_earlier_output_in_the_input_folder_is_replaced_unread(tamiz, save, command, name):
+    save([{"text": "hola", "author": "ana"}])
+    written = []
     for _ in range(2):
-        assert tamiz("score", ".", "-o", "out.jsonl").exit_code == 0
-    assert Path("out.jsonl").read_text().count("\n") == 1
+        assert tamiz(*command, ".", "-o", name).exit_code == 0
+        written.append(Path(name).read_bytes())
+    assert written[0] == written[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("febrero.csv", "id,text\n1,hola"),
+        ("febrero.jsonl", '{"text": "hola", "models": 1}'),
+        ("README.txt", "notas"),
+        ("scores.jsonl", '{"language": "es", "aggressive": {}, "text": "hola", "models": {}}'),
+    ],
+)
+def test_no_other_file_of_the_input_folder_is_replaced(tamiz, save, name, content):
+    save([{"text": "a"}])
+    run = tamiz("score", ".", "-o", save([content], name))
+    assert (run.exit_code, Path(name).read_text()) == (1, f"{content}\n")
+    assert "both an input and the output" in run.stderr
+
+
+def test_records_that_are_no_posts_are_counted(tamiz, save):
+    source = save(["id,author,text", "1,ana,hola", "Total,,"], "a.csv")
+    for command in ("score", "profile"):
+        run = tamiz(command, source)
+        assert (run.exit_code, len(run.rows)) == (0, 1)
+        assert "totals): 1." in run.stderr
 
 
 def test_a_users_model_gets_its_columns(save, make_tweets):

@@ -18,5 +18,4 @@ def read(tmp_path_factory):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    for module in ("lines", "jsons", "tables"):
-        monkeypatch.setattr(f"tamiz.formats.{module}.BLOCK_CHARS", 40)
+    monkeypatch.setattr("tamiz.formats.sources.BLOCK_CHARS", 40)

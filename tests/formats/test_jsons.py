@@ -119,3 +119,23 @@ def test_an_object_as_the_text_names_the_option_that_reads_it(read):
 def test_an_empty_list_as_the_text_loses_no_row(read):
     rows = read("a.jsonl", '{"text": []}\n{"id": 7, "text": []}\n{"tweets": []}')
     assert [(row.id, row.error.code) for row in rows] == [(None, "invalid_text"), (7, "no_tweets")]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_each_timeline_with_no_name_is_an_author(read, indent):
+    timelines = [{"country": "MX", "tweets": ["a", {"text": "b"}]}] * 5
+    rows = read("a.json", json.dumps(timelines, indent=indent))
+    keys = [row.timeline for row in rows]
+    assert (keys[::2], len(set(keys))) == (keys[1::2], 5)
+    assert all(row.in_timeline and row.author is None for row in rows)
+
+
+@pytest.mark.parametrize("identifier", [[1, 2], True, False, {"clave": 1}, 0])
+def test_any_id_comes_back(read, identifier):
+    [row] = read("a.jsonl", json.dumps({"id": identifier, "text": "a"}))
+    assert json.dumps(row.id) == json.dumps(identifier)
+
+
+def test_a_table_that_pandas_wrote_by_column(read):
+    rows = read("a.json", json.dumps({"id": {"0": 7, "1": 8}, "text": {"0": "a", "1": "b"}}))
+    assert [(row.id, row.text) for row in rows] == [(7, "a"), (8, "b")]

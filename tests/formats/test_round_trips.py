@@ -22,7 +22,10 @@ digits = st.from_regex(r"[0-9]{1,22}", fullmatch=True)
 def tweets(ids=digits):
     author = st.sampled_from(["ana", "José Ñ", "007"])
     tweet = st.fixed_dictionaries({"id": ids, "author": author, "text": texts})
-    return st.lists(tweet, min_size=1, max_size=6)
+    # A table with no text in any row is refused.
+    return st.lists(tweet, min_size=1, max_size=6).map(
+        lambda some: [*some, some[0] | {"text": "fin"}]
+    )
 
 
 def as_dicts(rows):
@@ -44,7 +47,7 @@ def test_json_lines(read, tweets, only_ascii, newline, gzipped):
 @few
 @given(any_tweets, st.sampled_from([None, 0, 2]), st.integers(1, 200))
 def test_json_array_cut_into_blocks_anywhere(read, tweets, indent, block_chars):
-    with mock.patch("tamiz.formats.jsons.BLOCK_CHARS", block_chars):
+    with mock.patch("tamiz.formats.sources.BLOCK_CHARS", block_chars):
         rows = read("data", json.dumps(tweets, indent=indent, ensure_ascii=False))
     assert as_dicts(rows) == tweets
 

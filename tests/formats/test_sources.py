@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import io
+import lzma
 import zipfile
 
 import pyarrow as pa
@@ -11,7 +13,7 @@ from tamiz.formats import ReadOptions, read_rows
 from tamiz.formats.finding import find_sources
 from tamiz.formats.reading import read_blocks
 from tamiz.formats.rows import BLOCK_ROWS
-from tamiz.formats.sources import FREE_BYTES
+from tamiz.formats.sources import FREE_BYTES, zstd
 
 
 def zipped(**members):
@@ -78,9 +80,23 @@ def test_a_zip_bomb_is_refused(read):
         read("a.zip", zipped(**{"data/tweets.js": b" " * (FREE_BYTES + 1)}))
 
 
-def test_a_gzip_bomb_is_refused(read):
+@pytest.mark.parametrize("module", [gzip, zstd])
+def test_a_packed_bomb_is_refused(read, module):
     with pytest.raises(InputError, match="zip bomb"):
-        read("a.json.gz", gzip.compress(b" " * (1 << 20)) * 1000)
+        read("a.json", module.compress(b" " * (1 << 20)) * 1000)
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("zst", zstd), ("bz2", bz2), ("xz", lzma)])
+def test_packed_files_are_read_to_their_last_part(tmp_path, suffix, module):
+    parts = module.compress(b"id;text\n1;uno\n") + module.compress(b"2;dos\n")
+    (tmp_path / f"a.csv.{suffix}").write_bytes(parts)
+    assert [row.text for row in read_rows([tmp_path])] == ["uno", "dos"]
+
+
+def test_a_reddit_dump_has_a_long_window_and_no_other_suffix(tmp_path):
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 28})
+    (tmp_path / "RC_2020-01.zst").write_bytes(packer.compress(b'{"body": "uno"}') + packer.flush())
+    assert [row.text for row in read_rows([tmp_path])] == ["uno"]
 
 
 @pytest.mark.parametrize(
@@ -92,10 +108,12 @@ def test_a_gzip_bomb_is_refused(read):
         ("a.zip", zipped(**{"a.txt": "hola"})[:-30], "Can't read"),
         ("a.zip", zipped(**{"a.txt.gz": gzip.compress(b"hola")}), "packed twice"),
         ("a.txt.gz", gzip.compress(b"hola" * 99)[:-9], "to its end"),
+        ("a.txt.zst", zstd.compress(b"hola" * 99)[:-3], "to its end"),
+        ("a.txt.zst", zstd.compress(b"hola")[:4] + b"\xff" * 20, "to its end"),
         ("a.parquet", parquet(text=["a"])[:-9], "Not a readable Parquet"),
         ("a.parquet", parquet(cosa=["a"]), "'cosa'.*--text-field"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_an_unreadable_file_is_named_with_the_cause(read, name, content, cause):
     with pytest.raises(InputError, match=f"(?=.*{name})(?=.*{cause})"):

@@ -116,3 +116,36 @@ def test_tweets_js_finds_its_account(archive):
 def test_another_part_of_the_archive_is_refused(archive):
     with pytest.raises(InputError, match="holds no tweets"):
         list(read_rows([archive / "data" / "direct-messages.js"]))
+
+
+def test_the_new_names_of_v2(read):
+    long = {"id": "1", "text": "cor…", "note_post": {"text": "entero"}}
+    retweet = {"text": "RT @eva: c…", "referenced_posts": [{"type": "retweeted", "id": "1"}]}
+    page = {"data": [long, retweet], "includes": {"posts": [long]}}
+    rows = read("a.jsonl", f"{json.dumps(page)}\n{json.dumps(long)}")
+    assert [row.text for row in rows] == ["entero", "RT @eva: entero", "entero"]
+
+
+@pytest.mark.parametrize(
+    "column", ["note_tweet.text", "note_post.text", "extended_tweet.full_text"]
+)
+def test_a_flattened_long_post(read, column):
+    rows = read("a.csv", f"id,text,{column}\n1,cor…,entero &amp; más\n2,corto,\n3,breve,NA\n")
+    assert [row.text for row in rows] == ["entero & más", "corto", "breve"]
+
+
+@pytest.mark.parametrize(
+    ("column", "marked", "unmarked"),
+    [
+        ("referenced_tweets.retweeted.id", "900", ""),
+        ("referenced_posts.retweeted.id", "900.0", "nan"),
+        ("retweeted_username", "eva", "NA"),
+        ("retweet_id", "900", "0"),
+        ("tweet_type", "retweet", "reply"),
+        ("is_retweet", "1.0", "0.0"),
+        ("referenced_tweets", "[{'type': 'retweeted'}]", "[{'type': 'quoted'}]"),
+    ],
+)
+def test_a_flattened_retweet(read, column, marked, unmarked):
+    rows = read("a.csv", f"text,{column}\nsoy médica,{marked}\nsoy médica,{unmarked}\n")
+    assert [row.text for row in rows] == ["RT @user: soy médica", "soy médica"]

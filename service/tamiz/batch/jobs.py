@@ -25,7 +25,7 @@ from tamiz.batch.results import AuthorTask, Task, TweetTask
 from tamiz.batch.summaries import Summary
 from tamiz.batch.tally import Tally
 from tamiz.batch.workers import Done, Workers
-from tamiz.formats.rows import BLOCK_CHARS
+from tamiz.formats.rows import BLOCK_CHARS, NOT_A_POST
 from tamiz.formats.writers import Result, Writer
 
 #: A timeline of more bytes is not sent to a worker, but streamed from disk by this process.
@@ -105,13 +105,17 @@ class Job(Generic[T]):
 
 def score(job: Job[TweetTask], source: JobInput, output: Output) -> Tally:
     with Workers(job.workers, job) as workers, job.progress("Scoring", source.size) as bar:
-        blocks = map(pickle.dumps, source.blocks(bar.update))
-        work = ((job.key(block), block) for block in blocks)
+        blocks = (block and pickle.dumps(block) for block in source.blocks(bar.update))
+        work = ((job.key(block), block) if block else None for block in blocks)
         return _write(job, work, partial(workers.map, _score_block), output)
 
 
 def _score_block(job: Job[TweetTask], block: bytes) -> Piece:
-    return job.piece(job.task.results(pickle.loads(block).rows()))
+    rows = pickle.loads(block).all_rows()
+    posts = [row for row in rows if row.error != NOT_A_POST]
+    piece = job.piece(job.task.results(posts))
+    piece.tally.counts["skipped"] = len(rows) - len(posts)
+    return piece
 
 
 def profile(job: Job[AuthorTask], source: JobInput, output: Output) -> Tally:
@@ -120,23 +124,31 @@ def profile(job: Job[AuthorTask], source: JobInput, output: Output) -> Tally:
         whole_input = hashlib.sha256()
 
         def blocks(advance: Callable[[int], object]) -> Iterator[bytes]:
-            for block in map(pickle.dumps, source.blocks(advance)):
+            for block in map(pickle.dumps, filter(None, source.blocks(advance))):
                 whole_input.update(block)
                 yield block
 
         with job.progress("Grouping", source.size) as bar:
-            for parts in workers.map(_parts_of_block, blocks(bar.update)):
+            skipped = 0
+            for parts, count in workers.map(_parts_of_block, blocks(bar.update)):
                 groups.add(parts)
+                skipped += count
         with job.progress("Profiling", groups.size) as bar:
             work = (
                 (job.key(b"%b%d" % (whole_input.digest(), number)), batch)
                 for number, batch in enumerate(_batches(job, groups, bar.update))
             )
-            return _write(job, work, partial(workers.map, _profile_batch), output)
+            tally = _write(job, work, partial(workers.map, _profile_batch), output)
+        tally.counts["skipped"] = skipped
+        return tally
 
 
-def _parts_of_block(job: Job[AuthorTask], block: bytes) -> list[Part]:
-    return job.task.parts(pickle.loads(block).rows())
+def _parts_of_block(job: Job[AuthorTask], block: bytes) -> tuple[list[Part], int]:
+    """Return the parts, and how many records are no post."""
+    rows = pickle.loads(block).all_rows()
+    # A timeline with no name and no tweets keeps its place among the others.
+    kept = [row for row in rows if row.error != NOT_A_POST or row.in_timeline]
+    return job.task.parts(kept), len(rows) - len(kept)
 
 
 def _batches(
@@ -180,8 +192,8 @@ def _profile_timelines(job: Job[AuthorTask], timelines: Iterable[Iterable[bytes]
 
 def _write(
     job: Job[T],
-    work: Iterable[Work],
-    compute: Callable[[Iterator[bytes | Done[Piece]]], Iterator[Piece]],
+    work: Iterable[Work | None],
+    compute: Callable[[Iterator[bytes | Done[Piece] | None]], Iterator[Piece]],
     output: Output,
 ) -> Tally:
     """Write the header and every piece that the output does not have already."""
@@ -189,8 +201,12 @@ def _write(
     keys: deque[str] = deque()
     header: Work = job.key(b""), lambda: Piece(job.pack(job.writer.header()), Tally())
 
-    def remaining() -> Iterator[bytes | Done[Piece]]:
-        for key, item in chain([header], work):
+    def remaining() -> Iterator[bytes | Done[Piece] | None]:
+        for step in chain([header], work):
+            if step is None:
+                yield None
+                continue
+            key, item = step
             if recalled := output.recall(key):
                 total.add(recalled)
                 total.counts["resumed"] += recalled.results + recalled.errors

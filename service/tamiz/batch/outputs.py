@@ -1,15 +1,15 @@
 """Where results go: down a stream, or into a file that appears whole and can be resumed."""
 
-import fcntl
 import json
 import os
 import shutil
+import sqlite3
 import sys
 import tempfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Protocol
@@ -102,12 +102,8 @@ class _Draft:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         if self._folder.is_symlink():
             raise TamizError(f"{self._folder} must be a folder, and is a link.")
+        self._lock = stack.enter_context(closing(_lock(self._folder / "lock", target)))
         self._journal = stack.enter_context((self._folder / "journal").open("a+b"))
-        try:
-            # Unlike flock, this lock is not inherited, so it ends with this process.
-            fcntl.lockf(self._journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            raise TamizError(f"Another job is writing {target}.") from None
         self._pieces = stack.enter_context((self._folder / "pieces").open("a+b", buffering=0))
         self._is_recalling = self._journal.tell() > 0
         self._journal.seek(0)
@@ -137,18 +133,20 @@ class _Draft:
 
     def finish(self, tally: Tally) -> None:
         self._stop_recalling()
+        # Windows moves no file that is open.
+        self._pieces.close()
         finished = self._writer.finish(self._folder / "pieces", tally.counts)
         self._writer.check_target(self._target)
         if self._target.is_dir():
             self._replace_content(finished)
         else:
             if finished.is_file():
-                with finished.open("rb") as file:
+                with finished.open("r+b") as file:
                     os.fsync(file.fileno())
             if self._target.exists():
                 shutil.copymode(self._target, finished)
             finished.replace(self._target)
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._remove()
 
     def _replace_content(self, finished: Path) -> None:
         replaced = Path(tempfile.mkdtemp(dir=self._folder))
@@ -177,7 +175,28 @@ class _Draft:
 
     def _remove_if_empty(self) -> None:
         if not self._has_rows and not self._is_recalling:
-            shutil.rmtree(self._folder, ignore_errors=True)
+            self._remove()
+
+    def _remove(self) -> None:
+        for file in (self._pieces, self._journal, self._lock):
+            file.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _lock(path: Path, target: Path) -> sqlite3.Connection:
+    """SQLite locks on every platform, and its lock ends with this process, not with its workers."""
+    try:
+        lock = sqlite3.connect(path, timeout=0, isolation_level=None)
+    except sqlite3.Error as error:
+        raise OSError(str(error)) from error
+    try:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        lock.close()
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise TamizError(f"Another job is writing {target}.") from None
+        raise OSError(str(error)) from error
+    return lock
 
 
 def _write_all(file: IO[bytes], data: bytes) -> None:

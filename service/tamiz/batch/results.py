@@ -11,11 +11,11 @@ from tamiz.batch.grouping import Part
 from tamiz.batch.timelines import PackedRows, add_evidence_text, gather
 from tamiz.formats.accounts import profile_of
 from tamiz.formats.records import NO_TWEETS
-from tamiz.formats.rows import Id, Problem, Row
+from tamiz.formats.rows import NOT_A_POST, Id, Problem, Row
 from tamiz.formats.writers import Columns, Result, leaves
 from tamiz.scoring import Scorer
 
-NO_AUTHOR = Problem("missing_author", "The row names no author.")
+NO_AUTHOR = Problem("missing_author", "The row names no author, or a deleted one.")
 ROUNDED_AUTHOR = Problem(
     "rounded_author",
     "A spreadsheet has rounded the author's id, so that several people may share it. "
@@ -159,7 +159,7 @@ class AuthorTask(Task):
         for row in rows:
             if row.error is None and row.timeline is not None:
                 tweets.append(row.text if row.id is None else {"text": row.text, "id": row.id})
-            elif row.error != NO_TWEETS:
+            elif row.error not in (NO_TWEETS, NOT_A_POST):
                 problem = row.error or (NO_AUTHOR if row.author is None else ROUNDED_AUTHOR)
                 failures.append(self.failure(row, row.author, problem))
         first = rows[0]

@@ -57,6 +57,8 @@ class Tally:
             lines.append(f"Decisions: {', '.join(decided)}.")
         if unsupported := self.counts["unsupported"]:
             lines.append(f"In an unsupported language: {unsupported:,}.")
+        if skipped := self.counts["skipped"]:
+            lines.append(f"Skipped as no posts (likes, notices, totals): {skipped:,}.")
         if self.errors:
             lines.append(f"{plural(self.errors, 'row')} failed. The first: {self.first_error}")
         return "\n".join(lines)

@@ -30,7 +30,10 @@ class Done(Generic[T]):
 
 
 class Workers:
-    """Processes that share ``state``, and so the models. A count of one starts none."""
+    """Processes that share ``state``, and so the models. A count of one starts none.
+
+    They share by forking. Where that can't be done, as on Windows, this process does the work.
+    """
 
     def __init__(self, count: int, state: Any) -> None:
         self._count = count
@@ -38,7 +41,7 @@ class Workers:
         self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
-        if self._count > 1:
+        if self._count > 1 and hasattr(os, "fork"):
             context = multiprocessing.get_context("fork")
             self._pool = ProcessPoolExecutor(self._count, context, _start, (self._state,))
             # The first call forks them all, which is only safe before any thread has started.
@@ -50,13 +53,19 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
 
     def map(
-        self, function: Callable[[Any, bytes], T], items: Iterable[bytes | Done[T]]
+        self, function: Callable[[Any, bytes], T], items: Iterable[bytes | Done[T] | None]
     ) -> Iterator[T]:
-        """Yield ``function(state, item)`` for each item, reading only a few items ahead."""
+        """Yield ``function(state, item)`` for each item, reading only a few items ahead.
+
+        At a ``None``, every result so far is yielded before the next item is asked for.
+        """
         waiting: deque[Future[T] | Done[T]] = deque()
         try:
             for item in items:
-                if isinstance(item, Done):
+                if item is None:
+                    while waiting:
+                        yield waiting.popleft().result()
+                elif isinstance(item, Done):
                     waiting.append(item)
                 elif self._pool:
                     waiting.append(self._pool.submit(_call, function, item))

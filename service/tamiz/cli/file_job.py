@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tamiz.batch.inputs import JobInput
-from tamiz.batch.outputs import open_output
+from tamiz.batch.inputs import JobInput, check_replaceable
+from tamiz.batch.outputs import is_device, open_output
 from tamiz.batch.tally import Tally, plural
 from tamiz.cli.overlay import settings_with
 from tamiz.cpus import available_cpus
@@ -95,6 +95,14 @@ class FileJob:
         if paths.count(STDIN) > 1:
             raise click.UsageError("Standard input can be read only once.")
         with find_sources(paths, self._output_status()) as inputs:
+            if inputs.output:
+                check_replaceable(inputs.output, self.keep)
+            # A file appears only when it is whole, and resumes only from blocks cut alike.
+            is_live = not (by_author or self.group_by) and (
+                not self._target or is_device(self._target)
+            )
+            for each in inputs.sources:
+                each.is_live = is_live and each.is_stream
             source = JobInput(inputs.sources, self.reading)
             task = self._keeping_groups(make_task()) if self.group_by else None
             warnings = source.check([*(task or self).keep, *reads], needs_authors=by_author)
@@ -119,7 +127,11 @@ class FileJob:
                 summary,
             )
             with open_output(self._target, job.writer) as output:
-                return (jobs.profile if by_author else jobs.score)(job, source, output)
+                tally = (jobs.profile if by_author else jobs.score)(job, source, output)
+        for each in inputs.sources:
+            for warning in sorted(each.warnings):
+                click.echo(f"Warning: {each.name}: {warning}", err=True)
+        return tally
 
     def _keeping_groups(self, task: "Task") -> "Task":
         from tamiz.batch.summaries import own_groups

@@ -1,5 +1,6 @@
 """The command line that ``score`` and ``profile`` share."""
 
+import os
 import re
 from pathlib import Path
 
@@ -17,6 +18,13 @@ def _known_language(ctx: click.Context, param: click.Parameter, tag: str | None)
     return tag
 
 
+def _output_path(ctx: click.Context, param: click.Parameter, name: str | None) -> Path | None:
+    """A ``Path`` forgets its last slash, and would make a file of a folder's name."""
+    if name and name.endswith(("/", os.sep)) and ctx.params["output_format"] != "pan":
+        raise click.BadParameter(f"that is a folder. Name a file in it, such as {name}out.csv.")
+    return None if name is None else Path(name)
+
+
 def job_options(*formats: str) -> Decorator:
     """Add what ``score`` and ``profile`` share: :class:`FileJob`'s fields, as ``job``."""
     options: list[Decorator] = [
@@ -24,13 +32,15 @@ def job_options(*formats: str) -> Decorator:
         click.option(
             "-o",
             "--output",
-            type=click.Path(path_type=Path, readable=False),
+            type=click.Path(readable=False),
+            callback=_output_path,
             help="Where to write. A stopped job resumes when it is run again.  [default: stdout]",
         ),
         click.option(
             "--format",
             "output_format",
             type=click.Choice(formats, case_sensitive=False),
+            is_eager=True,
             help="The output's format.  [default: from its name, else jsonl]",
         ),
         click.option(

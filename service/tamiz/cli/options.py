@@ -23,6 +23,7 @@ def _known_encoding(ctx: click.Context, param: click.Parameter, name: str | None
 
 
 _READING: list[Decorator] = [
+    click.option("--records", metavar="PATH", help="Where the tweets are in nested JSON: a.b.c."),
     click.option("--text-field", metavar="FIELD", help="The field with the text."),
     click.option("--id-field", metavar="FIELD", help="The field with the tweet's id."),
     click.option("--author-field", metavar="FIELD", help="The field with the tweet's author."),

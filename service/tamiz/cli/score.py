@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 def score(job: FileJob, explain: bool, policies: Path | None, policy: str | None) -> None:
     """Score the tweets in files, folders or stdin.
 
-    Reads JSON Lines, JSON, CSV, TSV, Parquet, plain text, X API output, the X archive and PAN
-    folders, gzipped or not. Writes one row for each tweet, in order: a result or an error.
+    Reads JSON Lines, JSON, CSV, TSV, Excel, Parquet, plain text, PAN folders and the exports of
+    X, Bluesky, Mastodon and WhatsApp, packed or not. Writes one row for each tweet, in order: a
+    result or an error. From a pipe to stdout, each row comes out as it arrives.
 
     Exits with 0 if every row was scored, 3 if some failed and 1 if the job did.
     """

@@ -3,7 +3,7 @@
 import re
 
 from tamiz.errors import InputError
-from tamiz.formats import fields, jsons
+from tamiz.formats import chats, fields, jsons
 from tamiz.formats.headers import find_table
 from tamiz.formats.lines import is_undecodable
 from tamiz.formats.rows import ReadOptions
@@ -14,20 +14,20 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _JSON_START = re.compile(r'\{\s*(?:"[^"\n]*"\s*:|\})|\[\s*(?:\{\s*["}]|"[^\n]*"\s*[,\]]|\]\s*$)')
 _SPREAD_VALUE = re.compile(r"^\[|[{\[,]$")
 _XML_START = re.compile(r"<(?:\?xml|!DOCTYPE|author\b)", re.I)
-_UNREADABLE = {
-    b"PK\x03\x04": "A zip must be given by its own path",
-    b"\xd0\xcf\x11\xe0": "This is a workbook. Save it as CSV UTF-8",
-    b"BZh91AY": "This is a bzip2 file. Unpack it first",
-    b"\xfd7zXZ": "This is an xz file. Unpack it first",
-    b"\x28\xb5\x2f\xfd": "This is a Zstandard file. Unpack it first",
-}
+# Excel's older format, and the first member of a zip that is a workbook.
+_WORKBOOK = re.compile(
+    rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(?:\[Content_Types\]|_rels/|docProps/|xl/|mimetype)", re.S
+)
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def format_of(suffix: str, head: bytes, text: str, options: ReadOptions) -> str:
     """``head`` is the file's first bytes, and ``text`` is those decoded."""
-    for magic, advice in _UNREADABLE.items():
-        if head.startswith(magic):
-            raise InputError(f"{advice}.")
+    is_zip = head.startswith(b"PK\x03\x04")
+    if _WORKBOOK.match(head) or (is_zip and suffix in WORKBOOK_SUFFIXES):
+        return "workbook"
+    if is_zip:
+        raise InputError("A zip must be given by its own path.")
     if options.input_format:
         # A table's delimiter is always found from its content.
         return "csv" if options.input_format == "tsv" else options.input_format
@@ -39,6 +39,8 @@ def format_of(suffix: str, head: bytes, text: str, options: ReadOptions) -> str:
     if jsons.ASSIGNMENT.match(start):
         return "json"
     lines = [line.rstrip() for line in start.split("\n", 20)[:20] if line.strip()]
+    if chats.is_chat(lines) and suffix not in _TABLE_SUFFIXES:
+        return "whatsapp"
     objects = sum(map(_is_one_object, lines))
     if suffix in _JSON_SUFFIXES or _JSON_START.match(start) or objects > len(lines) // 3:
         # Whatever it is called, a file is read by lines unless a value spans several.

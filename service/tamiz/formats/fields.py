@@ -19,12 +19,17 @@ def fold(name: str) -> str:
 
 _NAMES = tomllib.loads(files(__package__).joinpath("fields.toml").read_text("utf-8"))
 TEXT_GROUPS = [frozenset(map(fold, group)) for group in _NAMES.pop("text")]
+ABSENT = frozenset(_NAMES.pop("absent"))
 USUAL = {role: tuple(map(fold, names)) for role, names in _NAMES.items()}
 _ALL_USUAL = frozenset().union(*TEXT_GROUPS, USUAL["id"], USUAL["author"], USUAL["language"])
 
 
 def is_usual(name: str) -> bool:
     return len(name) <= _LONGEST_NAME and fold(name) in _ALL_USUAL
+
+
+def names_a_list(name: str) -> bool:
+    return fold(name) in USUAL["tweets"]
 
 
 def text_candidates(names: Sequence[str], chosen: str | None) -> list[str]:

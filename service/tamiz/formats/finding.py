@@ -2,26 +2,29 @@
 
 import os
 import re
+import stat
 import sys
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
 from tamiz.errors import InputError
+from tamiz.formats.detection import WORKBOOK_SUFFIXES
 from tamiz.formats.sources import Source, reason_of, refuse_bomb
 
 STDIN = "-"
 
 _DATA_SUFFIXES = frozenset(
     {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".tab", ".parquet", ".pq", ".txt", ".xml"}
-)
+).union(WORKBOOK_SUFFIXES)
 _NOT_DATA = re.compile(r"readme|licen[cs]e|truth|.*[._-](labels?|truth|etiquetas)|labels?", re.I)
 _ARCHIVE_TWEETS = re.compile(r"tweets?(?:-part(\d+))?\.js(?:\.gz)?", re.I)
+_OUTBOX = "outbox.json"
 _ARCHIVE_MARKS = re.compile(r"(account|manifest|direct-messages?)\.js", re.I)
 
 
@@ -31,6 +34,8 @@ class Inputs:
 
     sources: list[Source] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    #: The output, if it is among a folder's files. It is not one of ``sources``.
+    output: Source | None = None
 
 
 @contextmanager
@@ -56,16 +61,24 @@ def is_archive_tweets(source: Source) -> bool:
 def _add(name: str, inputs: Inputs, output: os.stat_result | None, open_zips: ExitStack) -> None:
     path = Path(name)
     if name == STDIN:
+        with suppress(OSError, ValueError):  # It may be no file at all.
+            if _is_same(os.fstat(sys.stdin.fileno()), output):
+                raise InputError("Standard input and the output are the same file.")
         inputs.sources.append(Source("stdin", 0, lambda: sys.stdin.buffer, is_stream=True))
     elif path.is_dir():
-        found = [_on_disk(file) for file in _walk(path) if not _is_same(file, output)]
+        found = []
+        for file in _walk(path, output):
+            if _is_same(file.stat(), output):
+                inputs.output = _on_disk(file)
+            else:
+                found.append(_on_disk(file))
         _add_folder(name, found, inputs)
     elif not path.is_file():
         path.stat()
         inputs.sources.append(Source(name, 0, lambda: path.open("rb"), is_stream=True))
-    elif _is_same(path, output):
+    elif _is_same(path.stat(), output):
         raise InputError(f"{name} is both an input and the output.")
-    elif _is_zip(path):
+    elif _is_zip(path) and not _is_workbook(path):
         _add_zip(name, open_zips.enter_context(zipfile.ZipFile(path)), inputs)
     else:
         inputs.sources.append(_on_disk(path))
@@ -73,8 +86,6 @@ def _add(name: str, inputs: Inputs, output: os.stat_result | None, open_zips: Ex
 
 def _add_zip(name: str, archive: zipfile.ZipFile, inputs: Inputs) -> None:
     members = {member.filename: member for member in archive.infolist() if not member.is_dir()}
-    if "[Content_Types].xml" in members or "mimetype" in members:
-        raise InputError(f"{name} is a workbook or a document. Save it as CSV UTF-8.")
     if any(member.flag_bits & 1 for member in members.values()):
         raise InputError(f"{name} is locked with a password. Unpack it first.")
     found = []
@@ -105,19 +116,28 @@ def _add_folder(name: str, found: list[Source], inputs: Inputs) -> None:
         if _ARCHIVE_MARKS.fullmatch(source.path.name)
         for folder in [source.path.parent]
     }
+    # Mastodon's has likes, bookmarks and media beside its outbox.
+    archives |= {
+        s.path.parent for s in found if s.path.name == _OUTBOX and "actor.json" in s.neighbours
+    }
     before = len(inputs.sources)
     for source in found:
-        if is_archive_tweets(source):
+        if is_archive_tweets(source) or source.path.name == _OUTBOX:
             inputs.sources.append(source)
         elif archives and not archives.isdisjoint(source.path.parents):
             continue
-        elif source.path.suffix.lower() not in _DATA_SUFFIXES:
+        elif source.path.suffix.lower() not in _DATA_SUFFIXES and not _is_dump(source):
             inputs.skipped.append(source.name)
         elif source.path.suffix.lower() != ".txt" or not _NOT_DATA.fullmatch(source.path.stem):
             inputs.sources.append(source)
     if len(inputs.sources) == before:
         suffixes = ", ".join(sorted(_DATA_SUFFIXES))
         raise InputError(f"{name} holds no tweets.js and no file that ends in {suffixes}.")
+
+
+def _is_dump(source: Source) -> bool:
+    """Reddit's dumps, such as ``RC_2020-01.zst``, have no suffix but their packing's."""
+    return not source.path.suffix and source.name.lower().endswith(".zst")
 
 
 def _natural_order(source: Source) -> tuple[Any, ...]:
@@ -148,22 +168,30 @@ def _on_disk(path: Path) -> Source:
     return Source(str(path), path.stat().st_size, lambda: path.open("rb"), _Folder(path.parent))
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def _walk(folder: Path, output: os.stat_result | None) -> Iterator[Path]:
     for path in folder.iterdir():
         if _is_hidden(path.name):
             continue
         if path.is_file():
             yield path
-        elif path.is_dir() and path.resolve() not in (above.resolve() for above in path.parents):
-            yield from _walk(path)
+        elif path.is_dir():
+            is_loop = path.resolve() in (above.resolve() for above in path.parents)
+            # A folder as the output is a PAN submission, which checks what it would replace.
+            is_output = output is not None and os.path.samestat(path.stat(), output)
+            yield from () if is_loop or is_output else _walk(path, output)
 
 
 def _is_hidden(name: str) -> bool:
     return name.startswith((".", "__MACOSX", "_SUCCESS", "_temporary", "~$"))
 
 
-def _is_same(path: Path, other: os.stat_result | None) -> bool:
-    return other is not None and os.path.samestat(path.stat(), other)
+def _is_same(file: os.stat_result, other: os.stat_result | None) -> bool:
+    return other is not None and stat.S_ISREG(file.st_mode) and os.path.samestat(file, other)
+
+
+def _is_workbook(path: Path) -> bool:
+    with zipfile.ZipFile(path) as archive:
+        return not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist())
 
 
 def _is_zip(path: Path) -> bool:

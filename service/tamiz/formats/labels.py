@@ -1,5 +1,6 @@
 """Rows for training and evaluation, with the labels that PAN and MEX-A3T keep in other files."""
 
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,11 +9,14 @@ from functools import cached_property
 from pathlib import PurePath
 
 from tamiz.errors import InputError
+from tamiz.formats.checks import check_fields
 from tamiz.formats.finding import find_sources
 from tamiz.formats.pan import PanAuthor
-from tamiz.formats.reading import check_fields, read_blocks
+from tamiz.formats.reading import read_blocks
 from tamiz.formats.rows import ReadOptions, Row
 from tamiz.formats.sources import Source
+
+logger = logging.getLogger(__name__)
 
 Location = str | os.PathLike[str]
 
@@ -76,6 +80,8 @@ def _rows(source: Source, options: ReadOptions) -> Iterator[Row]:
         if index == 0 and not isinstance(block.records, PanAuthor):
             check_fields(block)
         yield from block.rows()
+    for warning in sorted(source.warnings):
+        logger.warning(f"{source.name}: {warning}")
 
 
 def _words(source: Source) -> list[str]:

@@ -1,10 +1,10 @@
 """Which of a record's fields hold the text, the id and the author."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tamiz.formats import fields, x
+from tamiz.formats import fields, networks, x
 from tamiz.formats.rows import Problem, ReadOptions
 
 NO_TEXT_FIELD = "missing_text"
@@ -15,15 +15,23 @@ class Layout:
     """Where records with one set of field names keep each thing; alternatives best first."""
 
     text: str | None
-    #: Where the text is when ``text`` is a field that only long posts fill.
+    #: Where the text is when ``text`` is a field that only long posts fill, and the reverse.
     short_text: str | None
+    long_texts: Sequence[str]
     no_text: Problem | None
     ids: Sequence[str]
     authors: Sequence[str]
     languages: Sequence[str]
-    retweets: Sequence[str]
+    #: The fields that may mark a retweet, each with its role in ``fields.toml``.
+    retweets: Mapping[str, str]
     tweet_lists: Sequence[str]
+    #: Whether the text's field has a name such as ``tweets``.
+    may_hold_list: bool
     is_x_tweet: bool
+    #: Whether twarc flattened the tweet, which escapes its line breaks.
+    is_flattened: bool
+    #: Set for the records of another network than X.
+    read_post: networks.PostReader | None
     has_handles: bool
 
 
@@ -47,13 +55,19 @@ def layout_of(names: tuple[str, ...], options: ReadOptions) -> Layout:
     return Layout(
         text=found[0] if len(found) == 1 else None,
         short_text=_short_text(names, found) if chosen is None else None,
+        long_texts=for_role("long_text", None) if chosen in (None, "text", "full_text") else (),
         no_text=None if len(found) == 1 else _no_text(names, found, chosen),
         ids=for_role("id", options.id_field),
         authors=authors,
         languages=for_role("language", options.language_field),
-        retweets=for_role("retweet", None),
+        retweets={
+            name: role for role in ("retweet", "retweeted", "kind") for name in for_role(role, None)
+        },
         tweet_lists=[*found, *for_role("tweets", None)],
+        may_hold_list=any(map(fields.names_a_list, found)),
         is_x_tweet=is_x_tweet,
+        is_flattened="referenced_tweets.retweeted.id" in names,
+        read_post=networks.reader_for(names, found, chosen),
         has_handles=all(
             fields.fold(name.rpartition(".")[2]) in fields.USUAL["handle"] for name in authors
         ),

@@ -4,8 +4,6 @@ Arrow turns Parquet into JSON Lines and back in compiled code, so rows take the 
 """
 
 import io
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,9 +27,9 @@ _SCALARS = {
 }
 
 
-def split_parquet(stream: IO[bytes]) -> Iterator[tuple[list[str], JsonLines]]:
+def split_parquet(file: IO[bytes]) -> Iterator[tuple[list[str], JsonLines]]:
     """Yield the columns, and rows whose line is their number."""
-    with _seekable(stream) as file, _arrow_errors(_unreadable):
+    with _arrow_errors(_unreadable):
         file.seek(max(0, file.seek(0, io.SEEK_END) - len(_MAGIC)))
         if file.read() != _MAGIC:
             raise ValueError("it is cut off, or is something else.")
@@ -67,17 +65,6 @@ def _is_printable(column: RecordBatch) -> bool:
     except Exception:  # arro3 raises the base class.
         return False
     return True
-
-
-@contextmanager
-def _seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
-    if stream.seekable():
-        yield stream
-        return
-    with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(stream, copy)
-        copy.seek(0)
-        yield copy
 
 
 @contextmanager

@@ -1,134 +1,147 @@
 """Cuts a file of any format into blocks."""
 
-import io
 import re
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator
 from dataclasses import replace
-from typing import IO, Any
+from typing import Any
 
 from tamiz.errors import InputError
-from tamiz.formats import archive, fields, jsons
+from tamiz.formats import archive, jsons
+from tamiz.formats.cells import TableRows
+from tamiz.formats.chats import split_chat
 from tamiz.formats.detection import format_of
 from tamiz.formats.finding import is_archive_tweets
 from tamiz.formats.headers import find_table
-from tamiz.formats.layouts import NO_TEXT_FIELD, layout_of
-from tamiz.formats.lines import OVERSIZE, UNDECODABLE, Failure, is_undecodable, split_lines
+from tamiz.formats.layouts import layout_of
+from tamiz.formats.lines import OVERSIZE, UNDECODABLE, Parsed, decode, split_lines
+from tamiz.formats.networks import OUTBOX_ITEMS
 from tamiz.formats.pan import PanAuthor
+from tamiz.formats.paths import AtPath, Path, steps_of
 from tamiz.formats.records import Block
-from tamiz.formats.rows import MAX_RECORD_CHARS, Problem, ReadOptions, Records, Row
-from tamiz.formats.sources import HEAD_BYTES, Source, reason_of
+from tamiz.formats.rows import MAX_RECORD_CHARS, Problem, ReadOptions, Records
+from tamiz.formats.sources import HEAD_BYTES, UNPACKING_ERRORS, Source, as_file, reason_of
 from tamiz.formats.tables import split_table
 
-_RECORDS_CHECKED = 200
 _READ_ERRORS = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
+_GOOD_CHARACTER = re.compile("[^\0-\x7f\udc80-\udcff]")
+_OUTBOX = re.compile(rf'"{OUTBOX_ITEMS}"\s*:\s*\[')
 
 
 def read_blocks(source: Source, options: ReadOptions) -> Generator[Block, None, None]:
-    """Yield a file's blocks. If the file as a whole is at fault, raise :class:`InputError`."""
+    """Yield a file's blocks. If the file as a whole is at fault, raise :class:`InputError`.
+
+    Before a live source blocks, it gives a block and ``is_paused``, even with no record.
+    """
     try:
-        with source.open() as (head, stream):
-            yield from _blocks(source, head, stream, options)
+        with source.open() as (head, chunks):
+            for number, block in enumerate(_blocks(source, head, chunks, options)):
+                yield replace(block, number=number)
     except UnicodeError as error:
         raise InputError(f"{source.name}: {UNDECODABLE.message}") from error
-    except _READ_ERRORS as error:
+    except (*_READ_ERRORS, *UNPACKING_ERRORS) as error:
         raise InputError(f"Can't read {source.name} to its end: {reason_of(error)}.") from error
     except InputError as error:
         named = str(error).startswith(source.name)
         raise InputError(str(error) if named else f"{source.name}: {error}") from error
 
 
-def check_fields(block: Block) -> list[Row]:
-    """Return a file's first rows, or refuse it if they show that its fields can't be told."""
-    options = block.options
-    chosen = {
-        "--id-field": options.id_field,
-        "--author-field": options.author_field,
-        "--language-field": options.language_field,
-    }
-    rows = block.rows(_RECORDS_CHECKED)
-    parsed = [row for row in rows if row.record]
-    errors = [row.error for row in parsed if row.error and row.error.code == NO_TEXT_FIELD]
-    if errors and len(errors) == len(rows):
-        raise InputError(f"{block.file}: {errors[0].message}")
-    names = list(dict.fromkeys(name for row in parsed for name in row.record))
-    for option, name in chosen.items():
-        if name is not None and parsed and not fields.has_field(names, name):
-            raise InputError(
-                f"{block.file}: {option} is {name!r}, but the fields are: "
-                f"{fields.list_names(names)}."
-            )
-    return rows
-
-
 def _blocks(
-    source: Source, head: bytes, stream: IO[bytes], options: ReadOptions
+    source: Source, head: bytes, chunks: Iterator[bytes], options: ReadOptions
 ) -> Iterator[Block]:
-    # The last character of a full head may be cut in two.
-    most_chars = HEAD_BYTES // 4 - 4 if len(head) == HEAD_BYTES else -1
-    text = _decode(io.BytesIO(head), options).read(most_chars)
+    # The last character of a head may be cut in two, unless the file ends there.
+    is_whole = len(head) < HEAD_BYTES and not source.is_paused
+    decoded = decode([head], options.encoding)
+    text = "".join(decoded) if is_whole else next(decoded)
     kind = format_of(source.path.suffix.lower(), head, text, options)
-    block = Block(source.name, [], options)
+    block = Block(source.name, Parsed([]), options, escapes_breaks=kind in ("csv", "text"))
+    steps = steps_of(options.records or "")
     if kind == "parquet":
-        yield from _parquet_blocks(source, stream, block)
-        return
+        return _parquet_blocks(source, chunks, block, steps)
+    if kind == "workbook":
+        return _workbook_blocks(source, chunks, block)
     if kind == "pan":
-        yield _pan_block(source, stream, block)
-        return
-    # NUL means UTF-16 without its mark. In JSON, a bad byte is only its own row's error.
-    is_garbled = is_undecodable(text) and kind in ("csv", "text")
-    if is_garbled or text[:200].count("\0") > len(text[:200]) // 4:
-        raise InputError(UNDECODABLE.message)
-
-    pieces: Iterator[Records]
+        return iter([_pan_block(source, chunks, block)])
+    _check_encoding(text, kind)
+    texts = decode(chunks, options.encoding, translate=kind != "csv")
     if kind == "csv":
         table = find_table(text, options)
-        if table.columns and (problem := layout_of(table.columns, options).no_text):
-            advice = "If the first row is not a header, add --no-header."
-            raise InputError(f"{problem.message} {'' if options.no_header else advice}".strip())
-        block = replace(block, columns=table.columns)
-        pieces = split_table(_decode(stream, options, newline=""), table)
-    elif kind == "text":
+        _check_header(table.columns, options)
+        return (_table_block(block, rows) for rows in split_table(texts, table, options))
+
+    pieces: Iterator[Records]
+    if kind == "text":
         block = replace(block, author=source.path.stem, timeline=f"{source.name}\0")
-        pieces = split_lines(_decode(stream, options))
+        pieces = split_lines(texts)
+    elif kind == "whatsapp":
+        pieces = split_chat(texts, lambda: source.is_paused)
     elif kind == "jsonl":
-        pieces = split_lines(_decode(stream, options), jsons.JsonLines)
+        pieces = split_lines(texts, jsons.JsonLines)
     else:
-        pieces = jsons.split_document(_decode(stream, options))
+        is_outbox = not steps and _OUTBOX.search(text)
+        pieces = jsons.split_document(texts, (OUTBOX_ITEMS,) if is_outbox else steps)
+    pieces = (piece for piece in pieces if piece or source.is_paused)
+    if kind == "jsonl" and steps:
+        pieces = (AtPath(piece, steps) for piece in pieces)
     if is_archive_tweets(source) or jsons.ASSIGNMENT.match(text):
-        yield from _archive_blocks(source, text, pieces, block)
-    else:
-        yield from (replace(block, records=piece) for piece in pieces)
+        return _archive_blocks(source, text, pieces, block)
+    return (replace(block, records=piece) for piece in pieces)
 
 
-def _decode(stream: IO[bytes], options: ReadOptions, newline: str | None = None) -> IO[str]:
-    encoding = options.encoding or "utf-8"
-    if fields.fold(encoding) == "utf8":
-        encoding = "utf-8-sig"
-    return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline=newline)
+def _check_encoding(start: str, kind: str) -> None:
+    """Refuse a file in another encoding. A few bad bytes are only their own rows' errors."""
+    if start[:200].count("\0") > len(start[:200]) // 4:  # UTF-16 without its mark.
+        raise InputError(UNDECODABLE.message)
+    bad = _BAD_BYTE.findall(start) if kind not in ("json", "jsonl") else []
+    if bad and len(bad) >= len(_GOOD_CHARACTER.findall(start)):
+        line = start.count("\n", 0, start.index(bad[0])) + 1
+        raise InputError(f"line {line}: {UNDECODABLE.message}")
 
 
-def _parquet_blocks(source: Source, stream: IO[bytes], block: Block) -> Iterator[Block]:
+def _check_header(columns: tuple[str, ...], options: ReadOptions) -> None:
+    if columns and (problem := layout_of(columns, options).no_text):
+        advice = "If the first row is not a header, add --no-header."
+        raise InputError(f"{problem.message} {'' if options.no_header else advice}".strip())
+
+
+def _table_block(block: Block, rows: TableRows) -> Block:
+    return replace(block, records=rows, columns=rows.table.columns, escapes_breaks=True)
+
+
+def _workbook_blocks(source: Source, chunks: Iterator[bytes], block: Block) -> Iterator[Block]:
+    from tamiz.formats.workbooks import split_workbook
+
+    with source.seekable(chunks) as file:
+        for sheet, rows in split_workbook(file, block.options, source.warnings.add):
+            if not rows.rows:
+                _check_header(rows.table.columns, block.options)
+            name = f"{source.name}/{sheet}" if sheet else source.name
+            yield _table_block(replace(block, file=name), rows)
+
+
+def _parquet_blocks(
+    source: Source, chunks: Iterator[bytes], block: Block, steps: Path
+) -> Iterator[Block]:
     from tamiz.formats.parquet import split_parquet
 
-    # Parquet is read from its end, so anything but a plain file is first copied to one.
-    is_plain_file = not (source.is_stream or source.in_zip or source.is_gzipped)
-    with source.open_raw() if is_plain_file else stream as file:
+    with source.seekable(chunks) as file:
         for columns, piece in split_parquet(file):
-            source.done = max(source.done, file.tell()) if is_plain_file else source.done
-            yield replace(block, records=piece, columns=columns)
+            source.done = min(max(source.done, file.tell()), source.size or source.done)
+            if steps:
+                yield replace(block, records=AtPath(piece, steps))
+            else:
+                yield replace(block, records=piece, columns=columns)
 
 
-def _pan_block(source: Source, stream: IO[bytes], block: Block) -> Block:
-    name = source.path.stem
+def _pan_block(source: Source, chunks: Iterator[bytes], block: Block) -> Block:
+    name, encoding = source.path.stem, block.options.encoding
     block = replace(block, author=name, timeline=source.name)
-    readable: IO[Any] = stream
-    if block.options.encoding:
-        readable = io.TextIOWrapper(stream, block.options.encoding)
-    content = readable.read(MAX_RECORD_CHARS + 1)
-    if len(content) > MAX_RECORD_CHARS:
-        return replace(block, records=Failure(1, OVERSIZE))
+    data = as_file(chunks).read(MAX_RECORD_CHARS + 1)
+    if len(data) > MAX_RECORD_CHARS:
+        return replace(block, records=Parsed([(1, OVERSIZE)]))
+    content = "".join(decode([data], encoding)) if encoding else data
     # The fields of PAN's files are fixed, whatever was chosen for other files of the job.
     options = ReadOptions(author=block.options.author, language_field=block.options.language_field)
     return replace(block, records=PanAuthor(name, content), options=options)
@@ -143,8 +156,8 @@ def _archive_blocks(
 
     def entries(name: str) -> Iterator[Any]:
         if neighbour := source.neighbours.get(name):
-            with neighbour.open() as (_, stream):
-                for piece in jsons.split_document(_decode(stream, ReadOptions())):
+            with neighbour.open() as (_, chunks):
+                for piece in jsons.split_document(decode(chunks, None)):
                     yield from (value for _, value in piece if not isinstance(value, Problem))
 
     account = archive.account_of(entries("account.js"))

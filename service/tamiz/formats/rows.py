@@ -13,7 +13,7 @@ BLOCK_ROWS = 1 << 13
 #: The longest line, CSV cell, JSON value or XML file. Each is held in memory whole.
 MAX_RECORD_CHARS = 1 << 25
 
-INPUT_FORMATS = ("json", "jsonl", "csv", "tsv", "parquet", "pan", "text")
+INPUT_FORMATS = ("json", "jsonl", "csv", "tsv", "parquet", "pan", "whatsapp", "text")
 
 Id = str | int | float
 
@@ -30,6 +30,8 @@ class ReadOptions:
     encoding: str | None = None
     input_format: str | None = None
     no_header: bool = False
+    #: The path of the records inside nested JSON.
+    records: str | None = None
 
 
 class Problem(NamedTuple):
@@ -37,19 +39,23 @@ class Problem(NamedTuple):
     message: str
 
 
+#: A like, a notice or a table's totals. It is counted, and is neither a result nor an error.
+NOT_A_POST = Problem("not_a_post", "The record is no post.")
+
+
 @dataclass(slots=True)
 class Row:
     """One tweet, and the ``record`` that it came in. With an ``error``, the text is empty.
 
     Rows with the same ``timeline`` are one author's. It differs from ``author`` where a name
-    holds only inside its file, as in PAN's folders.
+    holds only inside its file, as in PAN's folders, and where a timeline has no name.
     """
 
     file: str
     line: int
     record: Mapping[str, Any]
     text: str = ""
-    id: Id | None = None
+    id: Any = None
     author: Id | None = None
     timeline: str | None = None
     language: str | None = None

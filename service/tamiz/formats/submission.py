@@ -57,6 +57,8 @@ def _checked(result: Result) -> Result:
     name, verdict = str(result["id"]), result[TRAIT]
     if verdict["flagged"] is None:
         code, message = "no_verdict", f"PAN's format can't abstain ({verdict['reason']})."
+    elif result["id"] is None:
+        code, message = "invalid_id", "The author has no id, which PAN's format needs."
     elif not name.isprintable() or len(quote(name, safe="")) > _LONGEST_FILE_NAME:
         code, message = "invalid_id", "The author's id can't be a file's name."
     else:

@@ -1,121 +1,141 @@
-"""The rows of CSV and TSV files, as programs and spreadsheets save them."""
+"""Cuts CSV and TSV files into rows, so that a stray quote spoils only its own line."""
 
 import csv
-from collections import Counter, deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import IO, Any
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
 
 from tamiz.errors import InputError
-from tamiz.formats.headers import Dialect
-from tamiz.formats.lines import OVERSIZE, UNDECODABLE, is_undecodable
-from tamiz.formats.rows import BLOCK_CHARS, BLOCK_ROWS, MAX_RECORD_CHARS, Problem
+from tamiz.formats.cells import NumberedCells, TableRows
+from tamiz.formats.headers import Dialect, later_header, may_be_header
+from tamiz.formats.lines import OVERSIZE, whole_lines
+from tamiz.formats.quotes import encloses_rows
+from tamiz.formats.rows import BLOCK_CHARS, BLOCK_ROWS, MAX_RECORD_CHARS, Problem, ReadOptions
 
-_BAD_QUOTES = Problem("invalid_csv", "A quote is not closed, or text follows a closing quote.")
+_BAD_QUOTES = Problem(
+    "invalid_csv",
+    "A quote is not closed in its row, or text follows a closing quote. "
+    "Put quotes around the whole text, and double those inside it.",
+)
+_ROWS_COMPARED = 8
+#: A quote that is still open after this many whole rows is given up, so that a stream goes on.
+_ROWS_WAITED = 4
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
 
 
-@dataclass(frozen=True)
-class TableRows:
-    columns: tuple[str, ...]
-    rows: list[tuple[int, list[str] | Problem]]
-
-    def __iter__(self) -> Iterator[tuple[int, Any]]:
-        columns, width = self.columns, len(self.columns)
-        names = _distinct(columns)
-        for line, cells in self.rows:
-            if isinstance(cells, Problem):
-                yield line, cells
-                continue
-            joined = "".join(cells)
-            if not joined.strip() or _is_header(cells, columns):
-                continue
-            if is_undecodable(joined):
-                yield line, UNDECODABLE
-            elif len(cells) == width:
-                yield line, dict(zip(names, cells, strict=True))
-            elif "".join(cells[width:]).strip():
-                cause = f"The row has {len(cells)} cells and the header {width}"
-                yield line, Problem("invalid_csv", f"{cause}. Is a text missing its quotes?")
-            else:
-                yield line, dict.fromkeys(names) | dict(zip(names, cells, strict=False))
+def split_table(texts: Iterable[str], table: Dialect, options: ReadOptions) -> Iterator[TableRows]:
+    cutter = _Cutter(table, options)
+    for text in whole_lines(texts):
+        if text is None:
+            raise InputError(f"line {cutter.line + len(cutter.lines)}: {OVERSIZE.message}")
+        yield from cutter.cut(text, at_end=False)
+    if cutter.lines:
+        yield from cutter.cut("", at_end=True)
 
 
-def _distinct(columns: Sequence[str]) -> list[str]:
-    """A join repeats names such as ``id``. The first keeps its name, and the next is ``id.1``."""
-    seen: Counter[str] = Counter()
-    names = []
-    for name in columns:
-        names.append(f"{name}.{seen[name]}" if name and seen[name] else name)
-        seen[name] += 1
-    return names
+class _OutOfLinesError(Exception):
+    pass
 
 
-def _is_header(cells: Sequence[str], columns: tuple[str, ...]) -> bool:
-    """Files that were joined end to end repeat their header."""
-    return (
-        len(cells) == len(columns) > 1
-        and cells[-1] == columns[-1]
-        and (tuple(cell.strip("\ufeff ") for cell in cells) == columns)
-    )
+def _run_out() -> str:
+    raise _OutOfLinesError
 
 
-def split_table(stream: IO[str], table: Dialect) -> Iterator[TableRows]:
-    rows: list[tuple[int, list[str] | Problem]] = []
-    size = 0
-    for line, length, cells in _rows(stream, table):
-        rows.append((line, cells))
-        size += length
-        if size >= BLOCK_CHARS or len(rows) == BLOCK_ROWS:
-            yield TableRows(table.columns, rows)
-            rows, size = [], 0
-    yield TableRows(table.columns, rows)
+class _Cutter:
+    """``lines`` are those of a row that is still open, and ``line`` is the first one's number."""
 
+    def __init__(self, table: Dialect, options: ReadOptions) -> None:
+        self.lines: list[str] = []
+        self.line = 1
+        self._table, self._options = table, options
+        self._size = self._size_tried = 0
+        self._blocks: list[TableRows] = []
+        self._rows: NumberedCells = []
+        self._last_rows: NumberedCells = []
 
-def _rows(stream: IO[str], table: Dialect) -> Iterator[tuple[int, int, list[str] | Problem]]:
-    """Yield each row's first line, length and cells. A stray quote spoils only its own line."""
-    taken: list[str] = []
-    put_back: deque[str] = deque()
+    def cut(self, text: str, at_end: bool) -> list[TableRows]:
+        self.lines += io.StringIO(text, newline="")
+        self._size += len(text)
+        # A long row is parsed again only when it has doubled.
+        if at_end or not BLOCK_CHARS < self._size_tried <= self._size < 2 * self._size_tried:
+            start = min(max(0, self._table.lines_above + 1 - self.line), len(self.lines))
+            while start < len(self.lines) and (resume := self._read(start, at_end)) > start:
+                start = resume
+            self.lines, self.line = self.lines[start:], self.line + start
+            self._size = self._size_tried = sum(map(len, self.lines))
+        self._close_block()
+        blocks, self._blocks = self._blocks, []
+        return blocks
 
-    def lines() -> Iterator[str]:
-        while text := put_back.popleft() if put_back else stream.readline(MAX_RECORD_CHARS):
-            if len(text) == MAX_RECORD_CHARS:
-                raise InputError(f"line {line + len(taken)}: {OVERSIZE.message}")
-            taken.append(text)
-            yield text
-
-    for _ in range(table.lines_above):
-        stream.readline()
-    line = table.lines_above + 1
-    while True:
-        reader = csv.reader(
-            lines(), delimiter=table.delimiter, skipinitialspace=table.spaced, strict=True
-        )
+    def _read(self, first: int, at_end: bool) -> int:
+        """Read on from a line until the parser must start anew. Return the next line to read."""
+        lines, table, start = self.lines, self._table, first
+        rest = map(lines.__getitem__, range(first, len(lines)))
+        reader = self._reader(chain(rest, iter(_run_out, None)))
         try:
             for cells in reader:
-                if len(taken) > 1 and _are_whole_rows(taken, table):
+                end: int = first + reader.line_num
+                if end > start + 1 and self._encloses_rows(start, end):
                     break
-                yield line, len(taken[0]) if len(taken) == 1 else sum(map(len, taken)), cells
-                line += len(taken)
-                taken.clear()
-            else:
-                return
+                if end > start + 1 or not may_be_header(cells, table):
+                    self._rows.append((self.line + start, cells))
+                else:
+                    self._add(start, cells)
+                    if self._table is not table:
+                        return end
+                start = end
+        except _OutOfLinesError:
+            if start == len(lines) or (not at_end and self._may_close(start)):
+                return start
         except csv.Error:
             pass
-        yield line, len(taken[0]), _without_quoting(taken[0], table)
-        line += 1
-        put_back.extendleft(reversed(taken[1:]))
-        taken.clear()
+        # The last line's quote may open a cell of its own. No other line is parsed a third time.
+        resume: int = max(start + 1, first + reader.line_num - 1)
+        for index in range(start, resume):
+            self._add(index, self._alone(lines[index]))
+        return resume
 
+    def _reader(self, lines: Iterable[str]) -> Any:
+        table = self._table
+        return csv.reader(
+            lines, delimiter=table.delimiter, skipinitialspace=table.spaced, strict=True
+        )
 
-def _are_whole_rows(lines: Sequence[str], table: Dialect) -> bool:
-    """Many TSV files know no quoting, so two tweets' quotes can seem to enclose several rows."""
-    tabs = len(table.columns) - 1
-    return table.delimiter == "\t" and all(line.count("\t") == tabs for line in lines)
+    def _alone(self, line: str) -> list[str] | Problem:
+        try:
+            return list(next(self._reader([line])))
+        except csv.Error:
+            cells = line.rstrip("\r\n").split(self._table.delimiter)
+        is_plausible = self._table.delimiter == "\t" or line.count('"') % 2 == 0
+        return cells if is_plausible and len(cells) == len(self._table.columns) else _BAD_QUOTES
 
+    def _add(self, index: int, cells: list[str] | Problem) -> None:
+        table = self._table
+        is_candidate = isinstance(cells, Problem) or may_be_header(cells, table)
+        header = is_candidate and later_header(self.lines[index], table, self._options)
+        if not header:
+            self._rows.append((self.line + index, cells))
+        elif header != table:
+            self._close_block()
+            self._table, self._last_rows = header, []
 
-def _without_quoting(line: str, table: Dialect) -> list[str] | Problem:
-    cells = line.rstrip("\r\n").split(table.delimiter)
-    is_plausible = table.delimiter == "\t" or line.count('"') % 2 == 0
-    return cells if is_plausible and len(cells) == len(table.columns) else _BAD_QUOTES
+    def _may_close(self, start: int) -> bool:
+        is_short = sum(map(len, self.lines[start:])) <= MAX_RECORD_CHARS
+        return is_short and not self._encloses_rows(start, len(self.lines), _ROWS_WAITED)
+
+    def _encloses_rows(self, start: int, end: int, fewest: int = 2) -> bool:
+        width = len(self._table.columns)
+        earlier = (
+            cells[:width]
+            for _, cells in self._rows[-_ROWS_COMPARED:] or self._last_rows
+            if isinstance(cells, list) and len(cells) >= width and any(cells)
+        )
+        return encloses_rows(self.lines[start:end], self._table, earlier, fewest)
+
+    def _close_block(self) -> None:
+        rows, self._rows = self._rows, []
+        self._last_rows = rows[-_ROWS_COMPARED:] or self._last_rows
+        for start in range(0, len(rows) or 1, BLOCK_ROWS):
+            self._blocks.append(TableRows(self._table, rows[start : start + BLOCK_ROWS]))

@@ -1,4 +1,7 @@
-"""Tweets and pages of the X API, v1.1 and v2, as X and twarc write them."""
+"""Tweets and pages of the X API, v1.1 and v2, as X and twarc write them.
+
+Version 2 has two sets of names: `note_tweet` is also `note_post`, and so on.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -11,16 +14,20 @@ from tamiz.formats.rows import Problem
 TWEET_MARKS = frozenset(
     {
         "author_id",
+        "edit_history_post_ids",
         "edit_history_tweet_ids",
         "extended_tweet",
         "full_text",
         "id_str",
+        "note_post",
         "note_tweet",
+        "referenced_posts",
         "referenced_tweets",
         "retweeted_status",
     }
 )
 
+_REFERENCES = ("referenced_tweets", "referenced_posts")
 _RETWEETED_NAME = re.compile(r"RT @(\w+):")
 
 
@@ -36,9 +43,11 @@ def whole_text(tweet: Mapping[str, Any]) -> Any:
             text = as_retweet(whole, named[1] if named else _handle(original))
         elif isinstance(text, str) and not named:
             text = as_retweet(text)
-    if isinstance(text, str) and "&" in text:
-        return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-    return text
+    return unescaped(text) if isinstance(text, str) and "&" in text else text
+
+
+def unescaped(text: str) -> str:
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def as_retweet(text: str, name: str = "user") -> str:
@@ -48,16 +57,17 @@ def as_retweet(text: str, name: str = "user") -> str:
 def page_items(page: Mapping[str, Any]) -> Iterator[tuple[Any, Problem | None]]:
     """Yield a page's tweets, then a stand-in and a problem for each one that X withheld."""
     data = page.get("data", page.get("statuses")) or []
-    included = _objects(_inner(page, "includes").get("tweets"))
+    includes = inner(page, "includes")
+    included = _objects(includes.get("tweets")) + _objects(includes.get("posts"))
     by_id = {str(tweet.get("id")): tweet for tweet in included}
-    users = {str(user.get("id")): user for user in _objects(_inner(page, "includes").get("users"))}
+    users = {str(user.get("id")): user for user in _objects(includes.get("users"))}
     for tweet in data if isinstance(data, list) else [data]:
         if isinstance(tweet, dict) and (user := users.get(str(tweet.get("author_id")))):
             tweet = with_profile(tweet, user.get("description"), user.get("location"))
-        if isinstance(tweet, dict) and (references := _objects(tweet.get("referenced_tweets"))):
+        if isinstance(tweet, dict) and (references := _references(tweet)):
             # The shape that `twarc2 flatten` gives.
             filled = [by_id.get(str(each.get("id")), {}) | each for each in references]
-            tweet = tweet | {"referenced_tweets": filled}
+            tweet = tweet | {name: filled for name in _REFERENCES if name in tweet}
         yield tweet, None
     for error in _objects(page.get("errors")):
         # Beside data, other errors are about what a tweet mentions or quotes: no row is missing.
@@ -69,28 +79,37 @@ def page_items(page: Mapping[str, Any]) -> Iterator[tuple[Any, Problem | None]]:
 
 def _own_text(tweet: Mapping[str, Any]) -> Any:
     return (
-        _inner(tweet, "note_tweet").get("text")
-        or _inner(tweet, "extended_tweet").get("full_text")
+        ("note_tweet" in tweet and inner(tweet, "note_tweet").get("text"))
+        or ("note_post" in tweet and inner(tweet, "note_post").get("text"))
+        or ("extended_tweet" in tweet and inner(tweet, "extended_tweet").get("full_text"))
         or tweet.get("full_text")
         or tweet.get("text", tweet.get("full_text"))
     )
 
 
 def _retweeted(tweet: Mapping[str, Any]) -> Mapping[str, Any] | None:
-    if original := _inner(tweet, "retweeted_status"):
+    if original := inner(tweet, "retweeted_status"):
         return original
-    for reference in _objects(tweet.get("referenced_tweets")):
+    for reference in _references(tweet):
         if reference.get("type") == "retweeted":
             return reference
     return None
 
 
+def _references(tweet: Mapping[str, Any]) -> list[dict[str, Any]]:
+    found = tweet.get(_REFERENCES[0]) or tweet.get(_REFERENCES[1])
+    if isinstance(found, str):  # A table's cell holds the list as JSON or as Python prints it.
+        return [{"type": "retweeted"}] if "retweeted" in found else []
+    return _objects(found) if found else []
+
+
 def _handle(tweet: Mapping[str, Any]) -> str:
-    name = _inner(tweet, "user").get("screen_name") or _inner(tweet, "author").get("username")
+    name = inner(tweet, "user").get("screen_name") or inner(tweet, "author").get("username")
     return str(name or "user")
 
 
-def _inner(record: Mapping[str, Any], name: str) -> dict[str, Any]:
+def inner(record: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """Return the object in a field, which is empty if the field holds anything else."""
     value = record.get(name)
     return value if isinstance(value, dict) else {}
 
