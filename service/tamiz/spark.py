@@ -15,7 +15,7 @@ from tamiz.errors import InputError, MissingExtraError, ModelError
 from tamiz.formats import fields, x
 from tamiz.formats.layouts import Layout, layout_of
 from tamiz.formats.records import RecordReader
-from tamiz.formats.rows import ReadOptions, Row
+from tamiz.formats.rows import NOT_A_POST, ReadOptions, Row
 from tamiz.formats.writers import Columns, Result, with_strings
 from tamiz.results import PROFILE_FIELDS
 from tamiz.scoring import Scorer
@@ -197,7 +197,7 @@ def _split(plan: _Plan[AuthorTask], options: ReadOptions, batches: Iterable[Any]
     for batch in filter(len, batches):
         records, places = batch.columns
         rows: list[Row] = [row for each in records.to_pylist() for row in reader.rows(each, 0)]
-        parts = task.parts(rows)
+        parts = task.parts([row for row in rows if row.error != NOT_A_POST])
         yield pa.record_batch(
             {
                 "timeline": pa.array([timeline for timeline, _ in parts], pa.binary()),

@@ -115,12 +115,13 @@ def test_a_deleted_account_is_no_author(read, absent):
         ("2/1/27, 10:00 - ", "<Multimedia omitido>"),
         ("02/01/2027 9:05\u202fp.\xa0m. - ", "<Media omitted>"),
         ("\u200e[2/1/27, 10:00:59 AM] ", "\u200eimagen omitida"),
+        ("2/1/27,\xa010:00\xa0-\xa0", "<Media omitted>"),
         ("2027-01-02, 22.00 - ", "<Media omitted>"),
     ],
 )
 def test_a_whatsapp_chat_is_read_by_sender(read, stamp, media):
     messages = ["Ana creó el grupo", "Ana: uno: dos\n\ntres", f"Ana: {media}", "+52 55 0000: fin"]
-    rows = read("chat.txt", "".join(f"{stamp}{message}\r\n" for message in messages))
+    rows = read("chat.txt", "".join(f"{stamp}{message} \r\n" for message in messages))
     assert [(row.line, row.author, row.text) for row in rows] == [
         (2, "Ana", "uno: dos\n\ntres"),
         (6, "+52 55 0000", "fin"),

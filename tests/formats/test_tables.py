@@ -245,7 +245,16 @@ def test_a_joined_file_with_no_text_column_gives_errors(read):
 
 
 @pytest.mark.parametrize(
-    "total", ["Total,,,15", "TOTAL GENERAL:,,2,15", ",,Total,15", ",,,15", "Total: 2", ",Suma,,1.5"]
+    "total",
+    [
+        "Total,,,15",
+        "TOTAL GENERAL:,,2,15",
+        ",,Total,15",
+        ",,,15",
+        ",,,(miles)",
+        "Total: 2",
+        ",Suma,,1.5",
+    ],
 )
 def test_a_total_is_no_tweet(read, total):
     rows = read("a.csv", f"id,usuario,texto,likes\n1,ana,Total,12\n2,total,,3\n{total}\n")

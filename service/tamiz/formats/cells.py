@@ -61,13 +61,13 @@ class TableRows:
     def _is_total(self, cells: Sequence[str], text: str) -> bool:
         """A total has nothing but numbers after its label. "Total" alone may also be a tweet."""
         first, *rest = filter(None, map(str.strip, cells))
-        has_label = _TOTAL.fullmatch(first)
-        if (text and not has_label) or not all(map(NUMBER.fullmatch, rest)):
-            return False
-        if has_label and first != text:
+        is_labelled = bool(_TOTAL.fullmatch(first)) and all(map(NUMBER.fullmatch, rest))
+        if is_labelled and first != text:
             return True
+        # With no text, id or author, it is a total with no label, or a note.
         keys = ["".join(cells[key : key + 1]).strip() for key in self.table.key_columns]
-        return bool(keys and not any(keys) and (has_label or NUMBER.fullmatch(first)))
+        is_whole = len(cells) > self.table.text_column
+        return bool(keys) and not any(keys) and is_whole and (is_labelled or not text)
 
     def _is_shifted(self, cells: Sequence[str]) -> bool:
         """An unquoted delimiter pushes cells along, and the last of them may well be empty."""

@@ -8,10 +8,10 @@ from tamiz.formats.lines import OVERSIZE, UNDECODABLE, Parsed, is_undecodable, w
 from tamiz.formats.rows import NOT_A_POST, Problem
 
 # The order of the date and the words for morning and evening follow the phone's language.
-_DATE = r"\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?"
-_TIME = _DATE + r",? \d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[^\W\d][\w.\s]{0,14}?)?"
-_STAMP = re.compile(rf"[\u200e\u200f]?(?:\[(?P<ios>{_TIME})\]|(?P<android>{_TIME}) [-–]) ")
-_SENDER = re.compile(r"([^:\n]{1,100}):(?: |$)")
+_DATE = r"\d{1,4}[./-]\s?\d{1,2}[./-]\s?\d{1,4}\.?"
+_TIME = _DATE + r",?\s\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[^\W\d][\w.\s]{0,14}?)?"
+_STAMP = re.compile(rf"[\u200e\u200f]?(?:\[(?P<ios>{_TIME})\]|(?P<android>{_TIME})\s[-–])\s")
+_SENDER = re.compile(r"([^:\n]{1,100}):(?:\s|$)")
 # iOS begins its own notices with a direction mark, and Android puts its in angle brackets.
 _NOTICE = re.compile(r"\u200e.*|<(?:Multimedia omitido|Media omitted|Archivo omitido)>")
 _NO_STAMP = Problem("invalid_row", "The line comes before the chat's first message.")
@@ -48,7 +48,7 @@ def split_chat(texts: Iterable[str], is_paused: Callable[[], bool]) -> Iterator[
 
 
 def _record(lines: list[str]) -> Any:
-    whole = "\n".join(lines).rstrip("\n")
+    whole = "\n".join(lines).rstrip()
     if is_undecodable(whole):
         return UNDECODABLE
     if not (stamp := _STAMP.match(whole)):

@@ -114,7 +114,7 @@ class RecordReader:
             if (post := layout.read_post(record)) is None:
                 return [Row(self.file, line, record, error=NOT_A_POST)]
             text = self._from_post(row, post)
-        elif type(text) is not str or layout.may_hold_list:
+        elif type(text) is not str or (layout.may_hold_list and self._escapes_breaks):
             text = _opened(text, str(name))
             if not isinstance(text, str):
                 inner = self._inner_rows(row, layout, text, depth)
