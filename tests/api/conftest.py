@@ -9,7 +9,9 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import psutil
 import pytest
@@ -160,3 +162,38 @@ def page(browser):
     # Chromium logs each refused call, and the tests that cause one check what the page shows.
     assert [fault for fault in faults if "Failed to load resource" not in fault] == []
     assert [url for url in urls if not url.startswith("http://127.0.0.1:")] == []
+
+
+@pytest.fixture
+def behind_proxy():
+    """Give the URL of a proxy that serves a server under /tamiz/, and nothing else."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def forward(self):
+            if not self.path.startswith("/tamiz/"):
+                return self.send_error(404)
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            url = self.server.target + self.path.removeprefix("/tamiz")
+            answer = requests.request(
+                self.command, url, data=body, headers=self.headers, timeout=60
+            )
+            self.send_response_only(answer.status_code)
+            for header in answer.headers.items():
+                self.send_header(*header)
+            self.send_header("Connection", "close")
+            with suppress(ConnectionError):  # The page has gone.
+                self.end_headers()
+                self.wfile.write(answer.content)
+            return None
+
+        do_GET = do_POST = forward
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as proxy:
+
+        def url_of(server):
+            proxy.target = server.url
+            return f"http://127.0.0.1:{proxy.server_port}/tamiz/"
+
+        Thread(target=proxy.serve_forever).start()
+        yield url_of
+        proxy.shutdown()

@@ -1,6 +1,7 @@
 """The console in headless Chromium, against the real service."""
 
 import json
+import re
 
 import pytest
 
@@ -59,6 +60,8 @@ def test_typing_shows_the_scores_and_words_of_the_api(console, server):
     # Each emoji is one code point and two UTF-16 units.
     text = f"😀😀🇲🇽 {INSULT}"
     result = server.post("/v1/tweets/score", {"text": text, "explain": True}).json()
+    models = server.get("/v1/models").json()["models"]
+    thresholds = {each["name"]: each["threshold"] for each in models if each["language"] == "es"}
     console.locator("#tweet-text").fill(text)
 
     for name in ("aggressive", "hateful", "vulgar"):
@@ -69,7 +72,7 @@ def test_typing_shows_the_scores_and_words_of_the_api(console, server):
         expect(shown.locator(".tag")).to_have_text(
             "Flagged" if result[name]["flagged"] else "Not flagged"
         )
-        expect(shown.locator(".threshold")).to_have_count(1)
+        expect(shown.locator(".threshold")).to_have_text(f"Threshold {thresholds[name]}")
         spans = sorted(result[name]["spans"], key=lambda span: -abs(span["weight"]))
         words = [text[span["start"] : span["end"]] for span in spans]
         marked = console.locator("blockquote mark").all_text_contents()
@@ -98,7 +101,7 @@ def test_markup_stays_text(console):
     answer_with(console, "/v1/authors/profile", team=trait)
     profile(console, MARKUP)
     expect(row(console, "Team").locator(".label")).to_have_text(MARKUP)
-    expect(row(console, "Team").locator(".evidence li")).to_have_text(f"#1{MARKUP}<b>adiós</b>")
+    expect(row(console, "Team").locator(".evidence li")).to_have_text(f"Line 1{MARKUP}<b>adiós</b>")
     expect(console.locator("main img, main b")).to_have_count(0)
     assert console.title() == "Tamiz"
 
@@ -148,21 +151,117 @@ def test_an_evidence_term_is_marked_as_the_author_wrote_it(console):
     expect(row(console, "Team").locator("mark")).to_have_text("LEÓN")
 
 
-def test_a_timeline_may_be_lines_or_json(console):
-    tweets = ["[foto] hola", "2024"]
+TWEETS = ["[foto] hola, qué tal", "2024"]
+RECORDS = [{"id": str(number), "text": text} for number, text in enumerate(TWEETS, 1)]
+ARCHIVED = [{"tweet": {"id_str": "1", "full_text": text}} for text in TWEETS]
+
+
+def test_a_timeline_may_be_pasted_in_any_format(console):
     for pasted in [
-        "\n[foto] hola\n \n2024\n",
-        json.dumps(tweets, indent=2),
-        json.dumps({"tweets": [{"id": 1, "text": text} for text in tweets]}),
-        "\n".join(json.dumps({"text": text}) for text in tweets),
+        "\n[foto] hola, qué tal\n \n2024\n",
+        json.dumps(TWEETS, indent=2),
+        json.dumps(RECORDS, indent=2),
+        json.dumps({"tweets": RECORDS}),
+        json.dumps({"data": RECORDS, "meta": {"result_count": 2}}, indent=2),
+        f"window.YTD.tweets.part0 = {json.dumps(ARCHIVED, indent=2)}",
+        "\n".join(map(json.dumps, RECORDS)),
+        'id,text\n1,"[foto] hola, qué tal"\n2,2024',
     ]:
         with console.expect_request("**/v1/authors/profile") as sent:
             profile(console, pasted)
-        assert sent.value.post_data_json == {"tweets": tweets}
+        assert sent.value.post_data_json == {"tweets": TWEETS}, pasted
 
-    for pasted, message in [('["hola", "adi', "not valid"), ('[{"body": "hola"}]', "no “text”")]:
+
+def test_a_pasted_bio_is_part_of_the_profile(console):
+    with console.expect_request("**/v1/authors/profile") as sent:
+        profile(console, json.dumps({"bio": "Enfermera", "tweets": TWEETS}))
+    assert sent.value.post_data_json == {"tweets": TWEETS, "bio": "Enfermera"}
+
+
+def test_a_timeline_that_cannot_be_read_whole_is_refused(console):
+    lines = [json.dumps({"text": f"hola {number}"}) for number in range(30)]
+    lines[16] = lines[16][:-4]
+    for pasted, message in [
+        ("\n".join(lines), "Line 17: Not valid JSON"),
+        ('["hola", "adi', "Not valid JSON"),
+        ('[{"foo": 1}]', "foo"),
+        ("author,text\nana,hola\neva,adiós", "2 authors"),
+    ]:
         profile(console, pasted)
         expect(console.get_by_role("alert")).to_contain_text(message)
+        expect(console.locator(".trait")).to_have_count(0)
+
+
+def test_a_profile_goes_when_its_text_does(console):
+    profile(console, INSULT)
+    expect(row(console, "Aggressiveness")).to_be_visible()
+    console.locator("#timeline-text").fill("Buenos días")
+    expect(console.locator(".trait")).to_have_count(0)
+
+
+def test_a_text_outlasts_examples_and_a_visit_to_the_reference(console):
+    text = console.locator("#timeline-text")
+    profile(console, "Mi texto\nen dos líneas")
+    console.get_by_role("button", name="A doctor in the north").click()
+    console.get_by_role("button", name="Too little to go on").click()
+    console.reload()
+    console.get_by_role("button", name="Restore my text").click()
+    expect(text).to_have_value("Mi texto\nen dos líneas")
+    console.get_by_role("link", name="API reference").click()
+    console.get_by_role("link", name="Console").click()
+    expect(text).to_be_visible()
+    expect(text).to_have_value("Mi texto\nen dos líneas")
+
+
+def test_every_insult_of_a_timeline_is_listed_by_line_and_id(console):
+    texts = [INSULT, "Buenos días a todos"] * 12
+    profile(
+        console, "\n".join(json.dumps({"id": 10**18 + i, "text": t}) for i, t in enumerate(texts))
+    )
+    places = [f"Line {i + 1} · id {10**18 + i}" for i in range(0, 24, 2)]
+    expect(row(console, "Aggressiveness").locator("li .note")).to_have_text(places)
+
+
+def test_too_few_tweets_says_how_many_are_needed(console, server):
+    profile(console, "Buenos días\nQué sueño tengo")
+    spreader = row(console, "Hate spreader")
+    expect(spreader).to_contain_text("Too few tweets")
+    expect(spreader.locator(".meter, .figure")).to_have_count(0)
+    needed = int(re.search(r"needs (\d+) tweets, and has 2", spreader.inner_text())[1])
+    reasons = [
+        server.post("/v1/authors/profile", {"tweets": ["Buenos días"] * count})
+        .json()["hate_spreader"]
+        .get("reason")
+        for count in (needed - 1, needed)
+    ]
+    assert reasons == ["too_few_tweets", None]
+
+
+def test_a_server_that_hangs_leaves_no_old_verdict(page, server):
+    page.add_init_script(
+        "const timeout = AbortSignal.timeout; "
+        "AbortSignal.timeout = (ms) => timeout.call(AbortSignal, ms / (window.haste ?? 1))"
+    )
+    page.goto(server.url)
+    score(page, INSULT)
+    expect(page.locator("blockquote")).to_have_text(INSULT)
+    held = []
+    page.route("**/v1/tweets/score", lambda route: held.append(route))
+    score(page, "hola")
+    expect(page.locator("#tweet .answer")).to_have_text("Waiting for the server…")
+    page.evaluate("window.haste = 100")
+    score(page, "adiós")
+    expect(page.get_by_role("alert")).to_contain_text("did not answer within 15 seconds")
+    for route in held:
+        route.abort()
+
+
+def test_the_verdict_and_the_words_of_a_long_text_are_in_view(console):
+    console.set_viewport_size({"width": 1280, "height": 900})
+    score(console, f"{'Hoy hace buen día en la ciudad. ' * 500}{INSULT}")
+    expect(console.locator(".decision .action")).to_have_text("Review")
+    for selector in (".decision", ".attribute", "blockquote mark"):
+        expect(console.locator(selector).last).to_be_in_viewport()
 
 
 def test_a_refusal_replaces_the_last_answer(console):
@@ -223,25 +322,19 @@ def test_the_keyboard_reaches_everything(console):
     expect(row(console, "Aggressiveness").locator("blockquote")).to_have_text(INSULT)
 
 
-def test_the_pages_work_under_a_proxys_prefix(page, server):
-    def proxy(route):
-        url = route.request.url
-        if "/tamiz/" in url:
-            route.fulfill(response=route.fetch(url=url.replace("/tamiz/", "/")))
-        else:
-            route.abort()
-
-    page.route("**/*", proxy)
-    page.goto(f"{server.url}/tamiz/")
+def test_the_pages_work_under_a_proxys_prefix(page, server, behind_proxy):
+    page.goto(behind_proxy(server))
     score(page, INSULT)
     expect(page.locator("blockquote")).to_have_text(INSULT)
+    profile(page, INSULT)
+    expect(row(page, "Aggressiveness")).to_contain_text("1 flagged")
 
 
 def test_nothing_is_wider_than_a_phone(console):
     console.set_viewport_size(PHONE)
     long = f"{INSULT} {'ja' * 200}"
     score(console, long)
-    expect(console.locator("blockquote")).to_be_in_viewport()
+    expect(console.locator(".decision")).to_be_in_viewport()
     assert not overflows(console)
     profile(console, long)
     expect(row(console, "Aggressiveness")).to_be_visible()

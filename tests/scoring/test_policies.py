@@ -179,6 +179,15 @@ def test_an_allowed_word_is_harmless_and_the_rest_is_judged(moderator, mode):
     assert "Idiota" not in " ".join(marked)
 
 
+def test_the_default_policys_allowed_words_hold_in_a_profile(scorer):
+    moderator = with_policies(scorer, "default.allow_words = ['idiota']")
+    tweets = ["Eres el idiota de la obra de teatro"]
+    counts = [
+        each.profile_author(tweets)["aggressiveness"]["count"] for each in (scorer, moderator)
+    ]
+    assert counts == [1, 0]
+
+
 def test_a_decision_does_not_depend_on_the_batch(moderator):
     texts = [INSULT, KIND, "1d10t4 pl@iro", FRENCH, "", "compra seguidores", "plai"] * 90
     options = {"explain": True, "policy": "words", "mode": "fast"}

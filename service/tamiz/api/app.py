@@ -11,7 +11,7 @@ from flask import Flask, Response, g, request
 from marshmallow import ValidationError
 from werkzeug.exceptions import HTTPException
 
-from tamiz.api import console, logs, metrics, operations, perspective, reference, routes
+from tamiz.api import console, files, logs, metrics, operations, perspective, reference, routes
 from tamiz.api.auth import Keys, is_guarded
 from tamiz.api.bodies import json_response, read_body
 from tamiz.api.errors import Refusal
@@ -35,7 +35,7 @@ def create_app(scorer: Scorer, api_keys: Iterable[str] = (), access_log: bool = 
     app = Service("tamiz", static_folder=None)
     app.url_map.merge_slashes = False
     app.extensions["tamiz.scorer"] = scorer
-    for module in (routes, perspective, operations, console, reference):
+    for module in (routes, files, perspective, operations, console, reference):
         app.register_blueprint(module.blueprint)
     app.before_request(partial(_admit, Keys(api_keys)))
     app.after_request(partial(_record, access_log))

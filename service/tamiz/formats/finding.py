@@ -1,5 +1,6 @@
 """The files behind a user's arguments: folders are walked and zips listed."""
 
+import io
 import os
 import re
 import stat
@@ -11,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePath
-from typing import Any
+from typing import IO, Any
 
 from tamiz.errors import InputError
 from tamiz.formats.detection import WORKBOOK_SUFFIXES
@@ -24,6 +25,7 @@ _DATA_SUFFIXES = frozenset(
 ).union(WORKBOOK_SUFFIXES)
 _NOT_DATA = re.compile(r"readme|licen[cs]e|truth|.*[._-](labels?|truth|etiquetas)|labels?", re.I)
 _ARCHIVE_TWEETS = re.compile(r"tweets?(?:-part(\d+))?\.js(?:\.gz)?", re.I)
+_ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 _OUTBOX = "outbox.json"
 _ARCHIVE_MARKS = re.compile(r"(account|manifest|direct-messages?)\.js", re.I)
 
@@ -54,6 +56,19 @@ def find_sources(
         yield inputs
 
 
+def find_in_bytes(name: str, content: bytes) -> Inputs:
+    """List what a file in memory holds."""
+    inputs = Inputs()
+    try:
+        if content.startswith(_ZIP_MARKS) and not _is_workbook(io.BytesIO(content)):
+            _add_zip(name, len(content), zipfile.ZipFile(io.BytesIO(content)), inputs)
+        else:
+            inputs.sources.append(Source(name, len(content), partial(io.BytesIO, content)))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise InputError(f"Can't read {name}: {reason_of(error)}.") from error
+    return inputs
+
+
 def is_archive_tweets(source: Source) -> bool:
     return bool(_ARCHIVE_TWEETS.fullmatch(PurePath(source.name).name))
 
@@ -79,12 +94,12 @@ def _add(name: str, inputs: Inputs, output: os.stat_result | None, open_zips: Ex
     elif _is_same(path.stat(), output):
         raise InputError(f"{name} is both an input and the output.")
     elif _is_zip(path) and not _is_workbook(path):
-        _add_zip(name, open_zips.enter_context(zipfile.ZipFile(path)), inputs)
+        _add_zip(name, path.stat().st_size, open_zips.enter_context(zipfile.ZipFile(path)), inputs)
     else:
         inputs.sources.append(_on_disk(path))
 
 
-def _add_zip(name: str, archive: zipfile.ZipFile, inputs: Inputs) -> None:
+def _add_zip(name: str, size: int, archive: zipfile.ZipFile, inputs: Inputs) -> None:
     members = {member.filename: member for member in archive.infolist() if not member.is_dir()}
     if any(member.flag_bits & 1 for member in members.values()):
         raise InputError(f"{name} is locked with a password. Unpack it first.")
@@ -101,7 +116,7 @@ def _add_zip(name: str, archive: zipfile.ZipFile, inputs: Inputs) -> None:
             found.append(source)
     # zipfile stops each member at its declared size, so that can be trusted.
     unpacked = sum(source.size for source in found)
-    refuse_bomb(name, packed=Path(name).stat().st_size, unpacked=unpacked)
+    refuse_bomb(name, packed=size, unpacked=unpacked)
     for inner, member in members.items():
         refuse_bomb(f"{name}/{inner}", packed=member.compress_size, unpacked=member.file_size)
     _add_folder(name, found, inputs)
@@ -189,11 +204,11 @@ def _is_same(file: os.stat_result, other: os.stat_result | None) -> bool:
     return other is not None and stat.S_ISREG(file.st_mode) and os.path.samestat(file, other)
 
 
-def _is_workbook(path: Path) -> bool:
+def _is_workbook(path: Path | IO[bytes]) -> bool:
     with zipfile.ZipFile(path) as archive:
         return not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist())
 
 
 def _is_zip(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+        return file.read(4) in _ZIP_MARKS

@@ -11,6 +11,7 @@ from tamiz.models.tweet.base import TextChunk
 from tamiz.models.tweet.language import CODES
 from tamiz.models.tweet.router import CHUNK_TEXTS, choose_by_language, read_hints
 from tamiz.results import AuthorResult, FlagResult, LabelResult, Language, flag_result, label_result
+from tamiz.scoring.listed_words import ListedWords
 from tamiz.scoring.location import locate
 from tamiz.scoring.results import TweetResults
 from tamiz.scoring.timeline import Profile, Timeline, Tweet
@@ -21,10 +22,16 @@ LOCATION_MODELS = ("country", "region")
 
 
 class AuthorProfiler:
+    """Tweets are scored without the allowed ones among ``words``, as they would be alone."""
+
     def __init__(
-        self, models: Sequence[Model], tweets: TweetScorer, thresholds: Mapping[str, float]
+        self,
+        models: Sequence[Model],
+        tweets: TweetScorer,
+        thresholds: Mapping[str, float],
+        words: ListedWords | None = None,
     ) -> None:
-        self._tweets, self._thresholds = tweets, thresholds
+        self._tweets, self._thresholds, self._words = tweets, thresholds, words
         self._models = choose_by_language(models, "author")
         named = (LOCATION if name in LOCATION_MODELS else name for name in self._models)
         self.traits = tuple(dict.fromkeys([AGGRESSIVENESS, *named]))
@@ -85,10 +92,11 @@ class AuthorProfiler:
     ) -> None:
         texts = timeline.take_texts(tweets)
         chunk, hints = TextChunk(texts), read_hints(hint, len(texts))
+        judged = self._words.apply(chunk)[0] if self._words else chunk
         results: dict[TweetScorer, TweetResults] = {}
         needed = (source for model, source in self._sources.items() if model.manifest.name in names)
         for source in {self._tweets, *needed}:
-            scored = source.router.score(chunk, hints)
+            scored = source.router.score(judged, hints)
             results[source] = TweetResults(source.attributes, scored.languages, scored.matrix, None)
             if source is self._tweets:
                 readable, indexes = timeline.add(results[source], scored.languages, scored.spanish)

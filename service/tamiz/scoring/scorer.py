@@ -76,7 +76,7 @@ class Scorer:
             name: Rules(policy, self._tweets.attributes, self._words[name])
             for name, policy in self.policies.items()
         }
-        self._authors = AuthorProfiler(models, self._tweets, self._thresholds)
+        self._authors = AuthorProfiler(models, self._tweets, self._thresholds, self._words[DEFAULT])
         self.attributes = tuple(attribute.name for attribute in self._tweets.attributes)
         self.traits = _allowed_traits(settings, self._authors.traits)
         self.tweet_versions = versions(m for m in models if m.manifest.unit != "author")
@@ -200,6 +200,8 @@ class Scorer:
                     manifest["name"], manifest["threshold"]
                 )
                 described.append({field: manifest[field] for field in shown.split()})
+                if manifest["unit"] == "author":
+                    described[-1]["tweets_needed"] = model.author_predictor.tweets_needed
         return described
 
 

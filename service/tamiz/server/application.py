@@ -103,7 +103,11 @@ class Application(BaseApplication):
             cause = (
                 {"reason": str(error)} if isinstance(error, TamizError) else logs.describe(error)
             )
-            logs.log("error", "The new models or policies were refused, and the old ones still serve.", **cause)
+            logs.log(
+                "error",
+                "The new models or policies were refused, and the old ones still serve.",
+                **cause,
+            )
             metrics.count_reload("failure")
         else:
             metrics.count_reload("success")

@@ -6,7 +6,7 @@ from io import BytesIO
 from time import monotonic
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
-from tamiz.api import perspective
+from tamiz.api import files, perspective
 from tamiz.api.app import RECEIVED_AT, REFUSAL
 from tamiz.api.auth import Keys, is_guarded
 from tamiz.api.errors import Refusal
@@ -113,7 +113,7 @@ class Gateway:
 def _is_light(environ: WSGIEnvironment, body: bytes) -> bool:
     """Whether a request can take only a few milliseconds, whatever it holds."""
     path = environ["PATH_INFO"]
-    if path == perspective.BATCH_PATH:
+    if path in (perspective.BATCH_PATH, files.READ_PATH):
         return not body
     # Commas bound the number of items and fields, with no need to parse.
     if path in _ONE_TEXT_PATHS:

@@ -1,32 +1,34 @@
 // Calls to the service. Paths are relative, so the pages work under any prefix of a proxy.
 
+import { recall, remember } from "./drafts.js";
+
+// How long the server may take over one text, and over anything larger.
+const SHORT_WAIT_S = 15;
+const LONG_WAIT_S = 120;
+
 export const keyField = document.getElementById("key");
 
 // The key lasts as long as the tab, and follows the user between the two pages.
-try {
-  keyField.value = sessionStorage.getItem("key") ?? "";
-  keyField.addEventListener("input", () => sessionStorage.setItem("key", keyField.value));
-} catch {
-  // The browser blocks storage, so the key lasts as long as the page.
-}
+keyField.value = recall("key");
+keyField.addEventListener("input", () => remember("key", keyField.value));
 
-/** Send a request with the user's key, and return the response whatever its status. */
-export async function send(method, path, body) {
-  const headers = body === undefined ? {} : { "Content-Type": "application/json" };
-  const key = keyField.value.trim();
-  if (/[^ -~]/.test(key)) throw new Error("The API key holds a character that no key has.");
-  if (key) headers.Authorization = `Bearer ${key}`;
-  const response = await fetch(`.${path}`, { method, headers, body }).catch(() => {
-    throw new Error("The server did not answer. Is it running?");
-  });
-  keyField.ariaInvalid = response.status === 401;
-  return response;
-}
-
-/** GET `path`, or POST `body` to it. Returns the answer, or throws a message fit to show. */
+/**
+ * GET `path`, or POST `body` to it: a Blob as it is, anything else as JSON.
+ * Returns the answer, or throws a message fit to show.
+ */
 export async function call(path, body) {
-  const response = await send(body ? "POST" : "GET", path, JSON.stringify(body));
-  if (response.ok) return response.json();
+  const isQuick = body === undefined || path === "/v1/tweets/score";
+  const seconds = isQuick ? SHORT_WAIT_S : LONG_WAIT_S;
+  const request = { ...requestWith(body), signal: AbortSignal.timeout(seconds * 1000) };
+  let response, text;
+  try {
+    response = await fetch(`.${path}`, request);
+    text = await response.text();
+  } catch {
+    const waited = request.signal.aborted ? ` within ${seconds} seconds` : "";
+    throw new Error(`The server did not answer${waited}. Is it running?`);
+  }
+  keyField.ariaInvalid = response.status === 401;
   if (response.status === 401) {
     throw new Error(
       keyField.value.trim()
@@ -34,7 +36,26 @@ export async function call(path, body) {
         : "This server needs an API key. Enter it at the top of the page.",
     );
   }
-  // A proxy's error page is not JSON.
-  const answer = await response.json().catch(() => ({}));
-  throw new Error(answer.message ?? `The server answered ${response.status}.`);
+  const answer = parse(text);
+  if (response.ok && answer) return answer;
+  throw new Error(answer?.message ?? `The server answered ${response.status}, and gave no reason.`);
+}
+
+function requestWith(body) {
+  const key = keyField.value.trim();
+  if (/[^ -~]/.test(key)) throw new Error("The API key holds a character that no key has.");
+  const headers = key ? { Authorization: `Bearer ${key}` } : {};
+  if (body === undefined) return { headers };
+  const isFile = body instanceof Blob;
+  headers["Content-Type"] = isFile ? "application/octet-stream" : "application/json";
+  return { method: "POST", headers, body: isFile ? body : JSON.stringify(body) };
+}
+
+/** A proxy's own page is not JSON. */
+function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
 }

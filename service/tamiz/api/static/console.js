@@ -1,71 +1,11 @@
-// Wires the console's two panels to their forms, and the tabs to the panels.
+// Starts the console's three panels, and wires the tabs to them.
 
-import { keyField } from "./client.js";
-import { element, errorMessage } from "./dom.js";
+import { recall, remember } from "./drafts.js";
 import { TIMELINES, TWEETS } from "./examples.js";
+import { connectPanel } from "./panel.js";
+import { connectQueue } from "./queue/panel.js";
 import { profileTimeline } from "./timeline.js";
-import { scoreTweet } from "./tweet.js";
-import { rawAnswer, summary } from "./verdicts.js";
-
-const TYPING_PAUSE_MS = 300;
-const announcement = document.getElementById("announcement");
-
-function connect(panel, { ask, examples, whileTyping }) {
-  const form = panel.querySelector("form");
-  const answer = panel.querySelector(".answer");
-  const { text, language } = form.elements;
-  let latest = 0;
-  let timer;
-
-  async function answerFor(input) {
-    if (!input.trim()) return { nodes: [], spoken: "" };
-    try {
-      const { result, view } = await ask(input, language.value || undefined);
-      return { nodes: [view, rawAnswer(result)].flat(), spoken: summary(result) };
-    } catch (error) {
-      return { nodes: [errorMessage(error)], spoken: "" };
-    }
-  }
-
-  async function refresh() {
-    clearTimeout(timer);
-    const turn = ++latest;
-    answer.ariaBusy = true;
-    const { nodes, spoken } = await answerFor(text.value);
-    // A slow answer must not replace that of a later text.
-    if (turn !== latest) return;
-    answer.replaceChildren(...nodes);
-    answer.ariaBusy = false;
-    announcement.textContent = spoken;
-  }
-
-  function refreshAfterPause() {
-    clearTimeout(timer);
-    timer = setTimeout(refresh, TYPING_PAUSE_MS);
-  }
-
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    await refresh();
-    if (!text.value.trim()) text.focus();
-    else if (keyField.ariaInvalid === "true") keyField.focus();
-    else if (answer.getBoundingClientRect().top > innerHeight * 0.6) answer.scrollIntoView();
-  });
-  text.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
-  });
-  if (whileTyping) text.addEventListener("input", refreshAfterPause);
-  language.addEventListener("change", refresh);
-  keyField.addEventListener("change", refresh);
-
-  for (const [name, example] of Object.entries(examples)) {
-    const onclick = () => {
-      text.value = example;
-      form.requestSubmit();
-    };
-    form.querySelector(".examples").append(element("button", { type: "button", onclick }, name));
-  }
-}
+import { offerPolicies, scoreTweet } from "./tweet.js";
 
 function connectTabs(tabs) {
   function select(chosen) {
@@ -74,7 +14,7 @@ function connectTabs(tabs) {
       tab.tabIndex = tab === chosen ? 0 : -1;
       document.getElementById(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
     }
-    chosen.focus();
+    remember("tab", chosen.id);
   }
 
   tabs.forEach((tab, index) => {
@@ -84,10 +24,15 @@ function connectTabs(tabs) {
       if (next === undefined) return;
       event.preventDefault();
       select(tabs.at(next % tabs.length));
+      tabs.at(next % tabs.length).focus();
     });
   });
+  select(tabs.find((tab) => tab.id === recall("tab")) ?? tabs[0]);
 }
 
-connect(document.getElementById("tweet"), { ask: scoreTweet, examples: TWEETS, whileTyping: true });
-connect(document.getElementById("timeline"), { ask: profileTimeline, examples: TIMELINES });
+const [tweet, timeline, queue] = document.querySelectorAll('[role="tabpanel"]');
 connectTabs([...document.querySelectorAll('[role="tab"]')]);
+connectPanel(tweet, { ask: scoreTweet, examples: TWEETS, whileTyping: true });
+offerPolicies(tweet.querySelector("[name=policy]"));
+connectPanel(timeline, { ask: profileTimeline, examples: TIMELINES });
+connectQueue(queue);

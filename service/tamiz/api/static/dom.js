@@ -17,6 +17,21 @@ export function element(selector, ...children) {
   return node;
 }
 
+/** Replace a node's children, which may be nested or left out as in `element`. */
+export function fill(node, ...children) {
+  node.replaceChildren(...element("div", children).childNodes);
+}
+
+/** "1 row", "1,200 rows". */
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Say something to a screen reader. */
+export function announce(text) {
+  document.getElementById("announcement").textContent = text;
+}
+
 export function errorMessage(error) {
   return element("p.error", { role: "alert" }, error.message);
 }

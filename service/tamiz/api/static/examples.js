@@ -40,3 +40,21 @@ export const TIMELINES = {
   "A doctor in the north": LONG_TIMELINE.join("\n"),
   "Too little to go on": "Buenos días\nQué sueño tengo",
 };
+
+export const COMMENTS = `id,comentario
+101,"Gracias por la nota, muy bien explicada"
+102,El que escribió esto es un idiota que no sabe ni sumar
+103,¿Alguien sabe si mañana abre el metro a la misma hora?
+104,"Sé dónde vives, te voy a matar cuando salgas"
+105,"Pinche tráfico, dos horas para llegar a la casa"
+106,"Los migrantes son una plaga, que se larguen todos"
+107,No estoy de acuerdo: las cifras del segundo párrafo son de otro año
+108,"Cállate, vieja estúpida, nadie te preguntó"
+109,Je pense que nous allons passer une très belle journée avec les enfants
+110,"Qué golazo, ese delantero es una bestia"
+111,"Bola de rateros, son todos unos corruptos sinvergüenzas"
+112,Nobody asked for your opinion you clueless moron
+113,Me dijo “eres un inútil” y por eso renuncié
+114,Ojalá arreglen pronto la fuga de mi calle
+115,"Eres un p4yaso, ya retírate"
+116,Felicidades a las atletas por las medallas`;

@@ -1,69 +1,77 @@
 // One author: each trait, with the tweets that support it.
 
+import { modelsFor } from "./catalogue.js";
 import { call } from "./client.js";
-import { element } from "./dom.js";
-import { languageName, thresholdsOf, verdictsOf, verdictView } from "./verdicts.js";
+import { counted, element } from "./dom.js";
+import { placeOf, readFile, scoreParts } from "./files.js";
+import { languageName, verdictsOf, verdictView } from "./verdicts.js";
 
-export async function profileTimeline(text, language) {
-  const tweets = readTweets(text);
-  const { bio, profile_location } = readJson(text) ?? {};
-  const profile = { bio, profile_location };
+const PROBLEMS_SHOWN = 5;
+
+export async function profileTimeline(text, { language }) {
+  const { rows, profile } = await readTimeline(text);
+  const tweets = rows.map((row) => row.text);
   const result = await call("/v1/authors/profile", { tweets, language, ...profile });
-  const thresholds = await thresholdsOf(result);
+  const models = await modelsFor(result);
+  const aggressive = result.aggressiveness;
+  const hasMore = aggressive?.count > aggressive?.evidence.length;
+  const allFlagged = hasMore && (await flaggedAmong(tweets, language));
   const heading = element(
     "div.heading",
     element("h2.eyebrow", `${result.scored_count} of ${result.tweet_count} tweets scored`),
     element("span.tag", languageName(result.language)),
   );
-  const cards = verdictsOf(result).map(([name, verdict]) =>
-    element(
+  const cards = verdictsOf(result).map(([name, verdict]) => {
+    const evidence = (verdict === aggressive && allFlagged) || verdict.evidence;
+    return element(
       "div.card.trait",
-      verdictView(name, verdict, thresholds.get(name)),
-      verdict.evidence?.length > 0 && evidenceView(verdict.evidence, tweets, profile),
-    ),
-  );
+      verdictView(name, verdict, models.get(name), result.scored_count),
+      evidence?.length > 0 && evidenceView(evidence, rows, profile),
+    );
+  });
   return { result, view: [heading, ...cards] };
 }
 
-/** The texts in what was pasted: a tweet a line, JSON Lines, a JSON list or a request's body. */
-function readTweets(text) {
-  const whole = readJson(text);
-  const list = whole?.tweets ?? whole;
-  // Only JSON starts like this, and profiling its lines as tweets would give a wrong answer.
-  if (whole === undefined && /^\s*(\[\s*\{\s*"|\[\s*".*"\s*,|\{\s*"tweets"\s*:)/.test(text)) {
-    throw new Error("This looks like JSON, but it is not valid. Is part of it missing?");
+/** One author's tweets. A profile of only some, or of several people's, would mislead. */
+async function readTimeline(text) {
+  const { rows, author_count, profile } = await readFile(new File([text], "Pasted text"));
+  const bad = rows.filter((row) => row.error);
+  if (bad.length) {
+    const lines = bad
+      .slice(0, PROBLEMS_SHOWN)
+      .map((row) => `${placeOf(row)}: ${row.error.message}`);
+    throw new Error([`${counted(bad.length, "row")} could not be read.`, ...lines].join("\n"));
   }
-  const lines = () => text.split("\n").filter((line) => line.trim());
-  const items = Array.isArray(list) ? list : lines().map((line) => readJson(line) ?? line);
-  return items.map((item, index) => {
-    const tweet = typeof item === "string" ? item : (item?.full_text ?? item?.text);
-    if (typeof tweet !== "string") throw new Error(`Tweet ${index + 1} has no “text”.`);
-    return tweet;
-  });
+  if (author_count > 1) {
+    throw new Error(`These tweets have ${author_count} authors. Paste those of one.`);
+  }
+  return { rows, profile };
 }
 
-/** The list or object that `text` spells, if it spells one. */
-function readJson(text) {
-  try {
-    return /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
+/** Every aggressive tweet as evidence, where a profile names only the strongest. */
+async function flaggedAmong(tweets, language) {
+  const results = [];
+  const rows = tweets.map((text) => ({ text }));
+  for await (const part of scoreParts(rows, { language })) results.push(...part.results);
+  return results
+    .map(({ aggressive }, index) => ({ index, ...aggressive }))
+    .filter((tweet) => tweet.flagged)
+    .sort((a, b) => b.score - a.score);
 }
 
-function evidenceView(evidence, tweets, profile) {
+function evidenceView(evidence, rows, profile) {
   const items = evidence.map(({ index, source, term, score }) => {
-    const text = source ? profile[source] : tweets[index];
+    const text = source ? profile[source] : rows[index].text;
     const marked = term && markTerm(text, term);
     const detail = marked ? null : (term ?? score?.toFixed(2));
     return element(
       "li",
-      element("span.note", source?.replace("profile_", "") ?? `#${index + 1}`),
+      element("span.note", source?.replace("profile_", "") ?? placeOf(rows[index])),
       element("blockquote", { dir: "auto" }, marked || text),
       detail && element("span.tag", detail),
     );
   });
-  return element("ol.evidence", { ariaLabel: "Evidence" }, items);
+  return element("ol.evidence", { ariaLabel: "Evidence", tabIndex: 0 }, items);
 }
 
 /** The text with the term marked, or null where it is spelled too differently to be found. */

@@ -1,31 +1,26 @@
 // The pieces that show a verdict, for tweets and authors alike. They go by a verdict's shape,
 // never by its name, so a deployment's own attributes and traits appear like the shipped ones.
 
-import { call } from "./client.js";
-import { element } from "./dom.js";
+import { counted, element } from "./dom.js";
 
 const REASONS = {
-  too_few_tweets: "There are too few tweets.",
   weak_evidence: "The evidence is too weak.",
   outside_mexico: "Regions are only for authors in Mexico.",
   unsupported_language: "The model does not cover this language.",
 };
+const ACTIONS = {
+  allow: ["Allow", "teal"],
+  review: ["Review", "amber"],
+  block: ["Block", "rose"],
+};
+const CAUSES = {
+  block_words: "Blocked word",
+  review_words: "Listed word",
+  unsupported_language: "Unsupported language",
+};
 const LABELS_SHOWN = 4;
 const languageNames = new Intl.DisplayNames("en", { type: "language" });
 const countryNames = new Intl.DisplayNames("en", { type: "region" });
-
-let catalogue = { versions: null, models: [] };
-
-/** The thresholds behind a result, by model name. They are fetched again after a model swap. */
-export async function thresholdsOf(result) {
-  const versions = JSON.stringify(result.models);
-  if (catalogue.versions !== versions) {
-    catalogue = { versions, models: (await call("/v1/models")).models };
-  }
-  const inLanguage = (language) => catalogue.models.filter((model) => model.language === language);
-  const models = [...inLanguage("any"), ...inLanguage(result.language)];
-  return new Map(models.map((model) => [model.name, model.threshold]));
-}
 
 /** A result's verdicts as `[name, verdict]`, with groups such as `location` opened. */
 export function verdictsOf(result) {
@@ -61,27 +56,45 @@ export function summary(result) {
   const parts = verdictsOf(result).map(
     ([name, verdict]) => `${title(name)}: ${outcome(name, verdict)}`,
   );
-  return parts.join(". ");
+  const action = result.decision ? [ACTIONS[result.decision.action][0]] : [];
+  return [...action, ...parts].join(". ");
+}
+
+/** One of a decision's reasons, in words. */
+export function causeName(reason) {
+  return CAUSES[reason] ?? title(reason);
+}
+
+export function actionTag(action) {
+  const [name, tone] = ACTIONS[action];
+  return element(`span.tag.action.${tone}`, name);
 }
 
 /** A verdict's heading, its meters, and its reason where it abstains. */
-export function verdictView(name, verdict, threshold) {
+export function verdictView(name, verdict, model, tweetCount) {
   const flagged = verdict.flagged || verdict.count > 0;
   const tone = verdict.reason ? ".amber" : flagged ? ".rose" : ".teal";
-  const value = verdict.score ?? verdict.share;
+  // A score or a ranking under "Can't tell" would read as the guess that the model declined to make.
+  const score = verdict.reason ? null : verdict.score;
+  const value = score ?? verdict.share;
   return [
     element(
       "span.heading",
       element("span.name", title(name)),
       element(verdict.label == null ? `span.tag${tone}` : "span.label", outcome(name, verdict)),
-      verdict.score != null && element("span.figure", verdict.score.toFixed(2)),
+      score != null && element("span.figure", score.toFixed(2)),
       verdict.share != null && element("span.figure", `${(verdict.share * 100).toFixed(1)}%`),
     ),
-    verdict.reason && element("span.note", REASONS[verdict.reason] ?? `${title(verdict.reason)}.`),
-    value != null && meter(value, tone, threshold),
-    // A ranking under "Can't tell" would read as the guess that the model declined to make.
+    verdict.reason && element("span.note", reasonText(verdict.reason, model, tweetCount)),
+    value != null && meter(value, tone, model?.threshold),
     verdict.label != null && verdict.scores && ranking(name, verdict),
   ];
+}
+
+function reasonText(reason, model, tweetCount) {
+  if (reason !== "too_few_tweets") return REASONS[reason] ?? `${title(reason)}.`;
+  const needed = model?.tweets_needed?.find((count) => count > tweetCount) ?? tweetCount + 1;
+  return `Too few tweets: it needs ${counted(needed, "tweet")}, and has ${tweetCount}.`;
 }
 
 export function rawAnswer(result) {
@@ -93,10 +106,8 @@ function meter(value, tone, threshold) {
   return element(
     `span.meter${tone}`,
     element("span.fill", { "--at": value }),
-    threshold != null && [
-      element("span.threshold", { "--at": threshold, title: `Threshold ${threshold}` }),
-      element("span.unseen", `Threshold ${threshold}`),
-    ],
+    threshold != null &&
+      element("span.threshold", { "--at": threshold }, element("span", `Threshold ${threshold}`)),
   );
 }
 

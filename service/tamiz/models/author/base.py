@@ -16,6 +16,8 @@ from tamiz.text import Tokens
 
 #: The indexes that stand for the profile's fields in a chunk, below those of the tweets.
 PROFILE_INDEXES = {name: -1 - place for place, name in enumerate(PROFILE_FIELDS)}
+#: Under this many, finding nothing in a timeline is put down to its length.
+FEW_TWEETS = 5
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,11 @@ class AuthorPredictor(Predictor, ABC):
 
     #: Whether it also observes the bio and the profile's location, as a chunk before the others.
     reads_profile: ClassVar[bool] = False
+
+    @property
+    def tweets_needed(self) -> list[int]:
+        """The lengths of timeline, shortest first, under which it may answer ``too_few_tweets``."""
+        return [FEW_TWEETS]
 
     @abstractmethod
     def observe(self, chunk: TimelineChunk) -> NDArray[Any]:

@@ -64,6 +64,10 @@ class SpreaderPredictor(AuthorPredictor):
         intercept = self.intercept * slope + float(np.ravel(intercepts)[-1])
         return replace(self, slope=self.slope * slope, intercept=intercept)
 
+    @property
+    def tweets_needed(self) -> list[int]:
+        return sorted({self.min_tweets, _ENOUGH})
+
     @cached_property
     def _places(self) -> NDArray[np.int64]:
         return build_table(self.terms, np.arange(1, len(self.terms) + 1))

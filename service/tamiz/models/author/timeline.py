@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tamiz.kernels import inlined, kernel
-from tamiz.models.author.base import AuthorPredictor, TimelineChunk, Verdict
+from tamiz.models.author.base import FEW_TWEETS, AuthorPredictor, TimelineChunk, Verdict
 from tamiz.results import MAX_EVIDENCE, Evidence
 from tamiz.text.hashing import build_table, lookup, mix
 from tamiz.text.words import Words
@@ -116,7 +116,7 @@ def softmax(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def abstention(tweet_count: int) -> str:
     """Return the reason for finding nothing in a timeline of this length."""
-    return "too_few_tweets" if tweet_count < 5 else "weak_evidence"
+    return "too_few_tweets" if tweet_count < FEW_TWEETS else "weak_evidence"
 
 
 @inlined
