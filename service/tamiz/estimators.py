@@ -11,10 +11,12 @@ from tamiz.models.author.trait_classifiers import (
 from tamiz.models.transformers import HashedNgrams, Normaliser
 from tamiz.models.tweet.language_classifier import LanguageClassifier
 from tamiz.models.tweet.passage_classifier import PassageClassifier
+from tamiz.models.tweet.two_stage_classifier import EncoderScores, TwoStageClassifier
 
 __all__ = [
     "AuthorClassifier",
     "CountryClassifier",
+    "EncoderScores",
     "HashedNgrams",
     "LanguageClassifier",
     "Normaliser",
@@ -24,4 +26,5 @@ __all__ = [
     "SpreaderClassifier",
     "TimelineClassifier",
     "TweetScores",
+    "TwoStageClassifier",
 ]

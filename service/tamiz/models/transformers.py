@@ -106,8 +106,8 @@ class HashedNgrams(TransformerMixin, TextStep):
 
 
 def tokens_of(X: Any) -> Tokens:
-    """Return the tokens that a ``Normaliser`` or ``HashedNgrams`` made of some texts."""
-    tokens = X.tokens if isinstance(X, NgramCounts) else X
+    """Return the tokens that a ``Normaliser`` made of some texts, or that a later step kept."""
+    tokens = getattr(X, "tokens", X)
     if not isinstance(tokens, Tokens):
         raise EstimatorError("Expected single texts, as a Normaliser or HashedNgrams gives them.")
     return tokens

@@ -1,184 +1,182 @@
-"""Writes the tweet models' cards."""
+"""Measures the tweet models and the encoder, and fills in their cards."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+import joblib
 import numpy as np
-from numpy.typing import NDArray
 
+from tamiz.models import bundle
 from tamiz.models.model import Model
+from tamiz.scoring.results import TweetResults
 from tamiz.scoring.tweets import TweetScorer
-from tamiz.training.metrics import Figure, by_threshold, reliability
+from tamiz.settings import ACCURATE, FAST, MODES
+from tamiz.training.metrics import Figure, auc, by_threshold, reliability
 from tamiz.training.plots import reliability_plot
-from tamiz.training.shipped import Built, tweet_figures
+from tamiz.training.shipped import Built, tweet_dodges, tweet_fairness, tweet_figures
 from tamiz.training.shipped.corpora import read_rows
+from tamiz.training.shipped.detoxify import detoxify_scores
 from tamiz.training.shipped.markdown import table
+from tamiz.training.shipped.tweet_data import TweetData
+from tamiz.training.shipped.tweet_encoder import checkpoints
+from tamiz.training.shipped.tweet_figures import ABUSE, Score, TestSet
+from tamiz.training.shipped.tweet_tuning import Sample
 
-MEANINGS = {
-    "aggressive": "Scores whether a text humiliates, belittles or discredits a person or a group. "
-    "Swearing at things or at oneself, friendly swearing and reported speech are not aggressive.",
-    "hateful": "Scores whether a text attacks people for who they are.",
-    "vulgar": "Scores coarse language, whatever the intent. It is no sign of abuse by itself. Its "
-    "labels were partly filled from our lexicon, so it is close to a word list that sees through "
-    "disguises.",
-}
-
-CARD = """\
-{meaning} It flags at **{threshold}**.
-
-It is a linear model on the text's worst passage, fitted together with the other attributes and
-the other language ([method](../../docs/architecture.md#the-tweet-model)).
-
-## Figures
-
-{tests}
-
-## Calibration and thresholds
-
-Scores are calibrated on {data} (sources in `models/tweets.toml`),
-of which {base_rate:.0%} are positive. Ordinary traffic has far fewer, so there a score overstates
-the chance and precision is lower. `tamiz calibrate` fits the scores to your own traffic. The
-held-out rows were scored by a fit that had not seen them; they also chose the threshold.
-
-![Share of positives against score](reliability.svg)
-
-{thresholds}
-{abuse}
-## Limits
-
-- It reads words and their neighbours, not meaning. It misses irony, veiled threats and insults
-  with no telling word, and sometimes flags quoted abuse, reclaimed slurs and friends' banter.
-- The corpora define abuse in different ways, and lean to the years 2017 to 2021.
-- Use a flag to bring a text to a person's attention, not to sanction its author.
-"""
-
-TESTS = """\
-At the shipped thresholds, with 95% intervals. The baseline flags any text with a rude word. These
-models learned from many corpora and from model-written sentences, so the figures are **not like
-the published ones**, which used each task's own data. Our sentences cover the same kinds of
-behaviour as HateCheck's, which flatters that figure; any that resembled a test's were dropped.
-Settings were chosen on held-out training texts, but the tests were read five times on the way, and
-the English false-alarm limit was loosened after the first reading.
-
-{table}"""
-
-ABUSE = """
-## False alarms by identity term
-
-Harmless model-written sentences (`models/tweet_tests.toml`) that this model flags:
-
-{identities}
-"""
-
-DODGES = """
-## Dodging and long texts
-
-Of the {count} positives of {test} that have a rude word and are flagged aggressive or hateful,
-the share still flagged after each trick:
-
-{dodges}
-
-Everyday tweets with no rude word, joined into longer texts, that are flagged aggressive or hateful:
-
-{long}
-"""
+Test = dict[str, Any]
 
 
-class Sample(NamedTuple):
-    name: str
-    truth: NDArray[np.bool_]
-    scores: NDArray[np.float64]
+def _fill(template: str, **values: Any) -> str:
+    return (bundle.SHIPPED / "cards" / f"{template}.md").read_text("utf-8").format(**values)
 
 
-def describe(model: Model, held_out: Sample, scorer: TweetScorer, corpora: Path) -> Built:
-    """Measure a model, and return it with its figures and its card."""
-    manifest = model.manifest
-    assert manifest.calibration
-    assert manifest.threshold
-    name, language = manifest.name, manifest.language
-    tests = tweet_figures.tests_of(name, language)
-    figures = {test["name"]: tweet_figures.run_test(test, scorer.score, corpora) for test in tests}
-    samples = [held_out]
-    for test in tests:
-        if test.get("label") == name:
-            rows = read_rows(corpora, test["file"])
-            scores = scorer.score([row["text"] for row in rows]).scores[name]
-            samples.append(Sample(test["name"], np.array([row[name] == 1 for row in rows]), scores))
-    abuse = ""
-    if name in tweet_figures.ABUSE:
-        alarms = tweet_figures.identity_alarms(scorer.score, name, language)
-        abuse = ABUSE.format(identities=table(("Term", "Flagged"), _shares(alarms)))
-    if name == "aggressive":
-        abuse += _dodges(tests, scorer, corpora, language)
-    card = CARD.format(
-        meaning=MEANINGS[name],
-        threshold=manifest.threshold,
-        tests=_tests(tests, figures),
-        thresholds=_thresholds(samples, manifest.threshold),
-        abuse=abuse,
-        **manifest.calibration,
-    )
-    plot = reliability_plot({s.name: reliability(s.truth, s.scores) for s in samples})
-    curve = by_threshold(held_out.truth, held_out.scores, [manifest.threshold])
-    figures[held_out.name] = {
-        "measure": "F1",
-        "value": round(float(curve.f1[0]), 4),
-        "n": len(held_out.truth),
-        "baseline": round(float(2 * held_out.truth.mean() / (1 + held_out.truth.mean())), 4),
-    }
-    model = replace(model, manifest=replace(manifest, figures=figures))
-    return Built(model, card, {"reliability.svg": plot})
+class CardWriter:
+    """Scores each set of texts once in each mode, with all the models together."""
 
+    def __init__(self, models: Sequence[Model], data: TweetData, corpora: Path) -> None:
+        self._data, self._corpora, self._settings = data, corpora, tweet_figures.read_settings()
+        models = [bundle.load(bundle.SHIPPED / "language-any"), *models]
+        self._score = {mode: self._scorer([m.in_mode(mode) for m in models]) for mode in MODES}
 
-def _tests(tests: list[dict[str, Any]], figures: dict[str, Any]) -> str:
-    if not tests:
-        return "We have no test file for this attribute: see the held-out figures below."
-    rows = [
-        (
-            test["name"],
-            f"{figure['n']:,}",
-            " or ".join(test["flags"]),
-            test["measure"],
-            Figure(figure["value"], figure["low"], figure["high"]),
-            f"{figure['baseline']:.3f}",
-            test.get("published", ""),
+    @staticmethod
+    def _scorer(models: list[Model]) -> Score:
+        scorer, done = TweetScorer(models, {}), dict[tuple[str, ...], TweetResults]()
+
+        def score(texts: list[str]) -> TweetResults:
+            if tuple(texts) not in done:
+                done[tuple(texts)] = scorer.score(texts)
+            return done[tuple(texts)]
+
+        return score
+
+    def describe(self, model: Model, held_out: Sample) -> Built:
+        """Return a model with the figures of both its forms, and its card."""
+        manifest, fast = model.manifest, model.in_mode(FAST)
+        name, language = manifest.name, manifest.language
+        tests = [
+            (test, tweet_figures.read_test(test, self._corpora))
+            for test in self._settings["tests"]
+            if test["language"] == language and name in test["flags"]
+        ]
+        figures = {
+            mode: {test["name"]: tweet_figures.run_test(test, rows, score) for test, rows in tests}
+            for mode, score in self._score.items()
+        }
+        samples = [held_out]
+        for test, rows in tests:
+            if test["flags"] == [name] and 0 < rows.truth.mean() < 1:
+                scores = np.nan_to_num(self._score[ACCURATE](rows.texts).scores[name])
+                samples.append(Sample(test["name"], rows.truth, scores))
+        sections = [self._beside_detoxify([each for each in tests if "detoxify" in each[0]])]
+        if name in ABUSE:
+            sections.append(self._fairness(name, language))
+        if name == ABUSE[0]:
+            sections.append(self._dodges(tests[0], language))
+        card = _fill(
+            "tweet",
+            meaning=self._settings["meanings"][name],
+            threshold=manifest.threshold,
+            fast_threshold=fast.manifest.threshold,
+            tests=_tests([test for test, _ in tests], figures),
+            sections="".join(f"{section}\n" for section in sections if section),
+            thresholds=_thresholds(samples[:3], manifest.threshold or 0),
+            **manifest.calibration or {},
         )
-        for test, figure in zip(tests, figures.values(), strict=True)
-    ]
-    header = ("Test", "Texts", "Flag", "Measure", "Tamiz", "Baseline", "Published")
-    return TESTS.format(table=table(header, rows))
+        plot = reliability_plot({s.name: reliability(s.truth, s.scores) for s in samples[:3]})
+        model = model.with_fast_form(fast.with_manifest(figures=figures[FAST]))
+        return Built(
+            model.with_manifest(figures=figures[ACCURATE]), card, {"reliability.svg": plot}
+        )
+
+    def describe_encoder(self, encoder: Model, config: dict[str, Any]) -> Built:
+        settings = config["encoder"]
+        header = ("Label", "Texts", "Our positives", "Theirs", "Agreement", "Kappa")
+        card = _fill(
+            "encoder",
+            model=settings["model"],
+            layers=len(settings["layers"]),
+            training=f"distilled from a fine-tuned `{settings['teacher']['model']}`"
+            if settings["distil"]
+            else "fine-tuned on the data below",
+            gate_share=config["gate_share"],
+            agreement=table(header, tweet_fairness.agreement(self._data)),
+        )
+        return Built(encoder, card)
+
+    def _beside_detoxify(self, tests: list[tuple[Test, TestSet]]) -> str:
+        rows = []
+        for test, (texts, truth) in tests:
+            cached = joblib.Memory(checkpoints(), verbose=0).cache(detoxify_scores)
+            theirs, results = cached(texts)[test["detoxify"]], self._score[ACCURATE](texts)
+            ours = np.nan_to_num([results.scores[name] for name in test["flags"]]).max(axis=0)
+            flags = (tweet_figures.flagged(results, test["flags"]), theirs >= 0.5)
+            values = [tweet_figures.figure(test["measure"], truth, each).value for each in flags]
+            values += [auc(truth, each) for each in (ours, theirs) if 0 < truth.mean() < 1]
+            shown = [f"{value:.3f}" for value in values] + [""] * (4 - len(values))
+            rows.append(
+                (test["name"], f"{len(texts):,}", test["detoxify"], test["measure"], *shown)
+            )
+        header = (
+            "Test",
+            "Texts",
+            "Its label",
+            "Measure",
+            "Tamiz",
+            "Detoxify",
+            "Our AUC",
+            "Its AUC",
+        )
+        return _fill("tweet_detoxify", table=table(header, rows)) if rows else ""
+
+    def _fairness(self, name: str, language: str) -> str:
+        settings = self._settings["fairness"][language]
+        texts, groups = tweet_fairness.harmless_mentions(self._data, settings)
+        flags = [self._score[mode](texts).flagged[name] for mode in (ACCURATE, FAST)]
+        rows = [
+            (group, f"{mask.sum():,}", *(f"{each[mask].mean():.1%}" for each in flags))
+            for group, mask in groups.items()
+            if mask.any()
+        ]
+        return _fill(
+            "tweet_fairness",
+            corpora=", ".join(head.partition(".")[0] for head in settings["labels"]),
+            table=table(("Group named", "Texts", "Flagged", "In the fast mode"), rows),
+        )
+
+    def _dodges(self, first: tuple[Test, TestSet], language: str) -> str:
+        test, (texts, truth) = first
+        abusive = [text for text, positive in zip(texts, truth, strict=True) if positive]
+        count, shares = tweet_dodges.dodges(self._score[ACCURATE], abusive, language)
+        everyday = read_rows(self._corpora, f"tweets/{language}/everyday.test")
+        alarms = tweet_dodges.long_text_alarms(self._score[ACCURATE], [r["text"] for r in everyday])
+        long = [(size, f"{a / b:.1%} ({a} of {b:,})") for size, (a, b) in alarms.items() if b]
+        return _fill(
+            "tweet_dodges",
+            count=count,
+            test=test["name"],
+            dodges=table(("Trick", "Still flagged"), ((k, f"{v:.0%}") for k, v in shares.items())),
+            long=table(("Tweets joined", "Flagged"), long),
+        )
+
+
+def _tests(tests: list[Test], figures: dict[str, dict[str, Any]]) -> str:
+    rows = []
+    for test in tests:
+        own, fast = figures[ACCURATE][test["name"]], figures[FAST][test["name"]]
+        about = (test["name"], f"{own['n']:,}", " or ".join(test["flags"]), test["measure"])
+        others = (f"{fast['value']:.3f}", f"{own['baseline']:.3f}", test.get("published", ""))
+        rows.append((*about, Figure(own["value"], own["low"], own["high"]), *others))
+    header = ("Test", "Texts", "Flag", "Measure", "Tamiz", "Fast mode", "Baseline", "Published")
+    return table(header, rows)
 
 
 def _thresholds(samples: list[Sample], shipped: float) -> str:
-    cuts = sorted({0.3, 0.5, 0.7, 0.8, 0.85, 0.9, shipped})
-    header, columns = (
-        ["Threshold"],
-        [[f"{cut:.2f}" + " (shipped)" * (cut == shipped) for cut in cuts]],
-    )
+    cuts = sorted({0.2, 0.3, 0.5, 0.7, 0.8, 0.9, shipped})
+    header = ["Threshold"]
+    columns = [[f"{cut:.2f}" + " (shipped)" * (cut == shipped) for cut in cuts]]
     for sample in samples:
         curve = by_threshold(sample.truth, sample.scores, cuts)
         about = f"{sample.name} ({len(sample.truth):,}, {sample.truth.mean():.0%} positive)"
         header += [f"Precision, {about}", "Recall"]
         columns += [[f"{v:.2f}" for v in values] for values in (curve.precision, curve.recall)]
     return table(header, zip(*columns, strict=True))
-
-
-def _dodges(tests: list[dict[str, Any]], scorer: TweetScorer, corpora: Path, language: str) -> str:
-    test = next(test for test in tests if test.get("label") == "aggressive")
-    abusive = [row["text"] for row in read_rows(corpora, test["file"]) if row["aggressive"]]
-    count, shares = tweet_figures.dodges(scorer.score, abusive, language)
-    everyday = [row["text"] for row in read_rows(corpora, f"tweets/{language}/everyday.test")]
-    alarms = tweet_figures.long_text_alarms(scorer.score, everyday)
-    return DODGES.format(
-        count=count,
-        test=test["name"],
-        dodges=table(("Trick", "Still flagged"), ((k, f"{v:.0%}") for k, v in shares.items())),
-        long=table(("Tweets joined", "Flagged"), _shares(alarms)),
-    )
-
-
-def _shares(counts: dict[Any, tuple[int, int]]) -> list[tuple[Any, str]]:
-    return [
-        (key, f"{part / whole:.1%} ({part} of {whole:,})") for key, (part, whole) in counts.items()
-    ]

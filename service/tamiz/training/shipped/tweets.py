@@ -1,97 +1,100 @@
-"""The tweet models: fit on most of the data to calibrate and set thresholds, then on all of it."""
+"""The tweet models: a linear model and an encoder, each fitted to all attributes and languages."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import joblib
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from tamiz.estimators import HashedNgrams, Normaliser, PassageClassifier
+from tamiz.estimators import (
+    EncoderScores,
+    HashedNgrams,
+    Normaliser,
+    PassageClassifier,
+    TwoStageClassifier,
+)
 from tamiz.models import bundle
 from tamiz.models.manifest import Manifest
 from tamiz.models.model import Model
-from tamiz.models.tweet.passages import PassagePredictor
-from tamiz.scoring.tweets import TweetScorer
-from tamiz.training.calibration import Platt, best_f1_threshold, false_alarm_threshold, fit_platt
+from tamiz.models.tweet.two_stage import TwoStagePredictor
+from tamiz.text import builtin_lexicon, tokenise
 from tamiz.training.shipped import Built
-from tamiz.training.shipped.tweet_cards import Sample, describe
-from tamiz.training.shipped.tweet_examples import ATTRIBUTES, LANGUAGES, TrainingSet, gather
-
-
-class Tuning(NamedTuple):
-    platt: Platt
-    threshold: float
-    sources: list[str]
-    held_out: Sample
+from tamiz.training.shipped.tweet_cards import CardWriter
+from tamiz.training.shipped.tweet_data import LANGUAGES, gather
+from tamiz.training.shipped.tweet_encoder import trained_encoder
+from tamiz.training.shipped.tweet_stages import Stages, fit_stages
+from tamiz.training.shipped.tweet_texts import training_texts
+from tamiz.training.shipped.tweet_tuning import Development, Tuning, development, tune
 
 
 def build(config: dict[str, Any], corpora: Path) -> list[Built]:
-    data = gather(config, corpora)
-    classifier = PassageClassifier(**config["classifier"])
-    trials = classifier.fit_together(data.where(~data.held_out))
-    finals = classifier.fit_together(data.examples)
-    models, tunings = [], []
-    for column, name in enumerate(ATTRIBUTES):
-        tuned = [
-            tune(trial.column(column), data, name, config["reference"][language])
-            for language, trial in zip(LANGUAGES, trials, strict=True)
-        ]
-        pair = [
-            _model(classifier, final.column(column), name, language, tuning, data)
-            for language, final, tuning in zip(LANGUAGES, finals, tuned, strict=True)
-        ]
-        # The languages are fitted together, so they share a version.
-        version = joblib.hash([model.manifest.version for model in pair])[:12]
-        models += [model.with_version(version) for model in pair]
-        tunings += tuned
-    scorer = TweetScorer([bundle.load(bundle.SHIPPED / "language-any"), *models], {})
-    return [
-        describe(model, tuning.held_out, scorer, corpora)
-        for model, tuning in zip(models, tunings, strict=True)
-    ]
+    data = gather(config, corpora, bundle.SHIPPED)
+    tokens = tokenise(data.texts, builtin_lexicon())
+    trained = trained_encoder(training_texts(data, tokens, config), data.texts, config)
+    stages = fit_stages(data, tokens, trained, config)
+    encoder, tuned = assemble(stages, development(data, tokens, stages, config), config)
+    writer = CardWriter([model for model, _ in tuned], data, corpora)
+    cards = [writer.describe(model, tuning.sample) for model, tuning in tuned]
+    return [writer.describe_encoder(encoder, config), *cards]
 
 
-def tune(
-    trial: PassagePredictor, data: TrainingSet, name: str, reference: dict[str, Any]
-) -> Tuning:
-    """Calibrate a model, and choose its threshold, on texts that it has not seen."""
-    settings, labels = reference[name], data.labels[:, ATTRIBUTES.index(name)]
-    chosen = data.held_out & np.isin(data.sources, settings["sources"]) & ~np.isnan(labels)
-    truth = labels[chosen] >= 0.5
-    scores = trial.predict(data.examples.tokens.select(chosen))[:, 0]
-    platt = fit_platt(truth, scores)
-    scores = platt.apply(scores)
-    threshold = best_f1_threshold(truth, scores)
-    if "false_alarms" in settings:
-        ordinary = data.held_out & np.isin(data.sources, reference["ordinary"])
-        ordinary &= ~(data.labels[:, :2] > 0).any(axis=1)
-        harmless = platt.apply(trial.predict(data.examples.tokens.select(ordinary))[:, 0])
-        threshold = max(threshold, false_alarm_threshold(harmless, settings["false_alarms"]))
-    sample = Sample("held-out training texts", truth, scores)
-    return Tuning(platt, round(threshold, 2), settings["sources"], sample)
+def assemble(
+    stages: Stages, held_out: Development, config: dict[str, Any]
+) -> tuple[Model, list[tuple[Model, Tuning]]]:
+    """Return the encoder, and each attribute's calibrated model in each language."""
+    credits = [*held_out.data.credits, *config["pretrained"]]
+    manifest = Manifest("encoder", "any", "encoder", "distilled", stages.encoder.columns)
+    encoder = Model(manifest, stages.encoder, builtin_lexicon()).revised(data=credits)
+    tuned: list[tuple[Model, Tuning]] = []
+    for name, attribute in config["attributes"].items():
+        whole, fast, tunings = [], [], []
+        for language in LANGUAGES:
+            predictor, *both = tune(stages, held_out, name, language, attribute[language])
+            manifests = [
+                _manifest(name, language, tuning, attribute[language]["calibration"], credits)
+                for tuning in both
+            ]
+            pipelines = _pipelines(predictor, encoder, manifests[0].key, config["classifier"])
+            whole.append(Model.from_pipeline(pipelines[0], manifests[0]))
+            fast.append(Model.from_pipeline(pipelines[1], manifests[1]))
+            tunings.append(both[0])
+        models = map(Model.with_fast_form, _with_one_version(whole), _with_one_version(fast))
+        tuned += zip(models, tunings, strict=True)
+    return encoder, tuned
 
 
-def _model(
-    classifier: PassageClassifier,
-    predictor: PassagePredictor,
-    name: str,
-    language: str,
-    tuning: Tuning,
-    data: TrainingSet,
-) -> Model:
-    fitted = PassageClassifier(**classifier.get_params())
-    fitted.predictor_, fitted.classes_ = predictor.rescaled(*tuning.platt), np.array([0, 1])
-    features = Pipeline([("normalise", Normaliser()), ("features", HashedNgrams())])
+def _with_one_version(models: list[Model]) -> list[Model]:
+    """The languages are fitted together, so they share a version."""
+    version = joblib.hash([(model.manifest.version, model.manifest.inputs) for model in models])
+    return [model.with_version(version[:12]) for model in models]
+
+
+def _pipelines(
+    predictor: TwoStagePredictor, encoder: Model, column: str, settings: dict[str, Any]
+) -> tuple[Pipeline, Pipeline]:
+    """Return the fitted steps of the accurate mode, and those of the fast one."""
+    encode, both = EncoderScores(), TwoStageClassifier(column, settings)
+    first = PassageClassifier(**settings)
+    encode.model_, both.predictor_, first.predictor_ = encoder, predictor, predictor.passages
+    both.classes_ = first.classes_ = np.array([0, 1])
+    features = Pipeline([("normalise", Normaliser()), ("features", HashedNgrams())]).fit([]).steps
+    return (
+        Pipeline([features[0], ("encode", encode), ("classify", both)]),
+        Pipeline([*features, ("classify", first)]),
+    )
+
+
+def _manifest(
+    name: str, language: str, tuning: Tuning, heads: list[str], credits: list[dict[str, Any]]
+) -> Manifest:
+    labels = [head.partition(".")[0] if "." in head else "our own" for head in heads]
     calibration = {
-        "method": "Platt scaling",
-        "data": f"held-out texts of {', '.join(tuning.sources)}",
-        "rows": len(tuning.held_out.truth),
-        "base_rate": round(float(tuning.held_out.truth.mean()), 4),
+        "method": "logistic regression",
+        "data": f"development texts, with the labels of: {', '.join(labels)}",
+        "rows": len(tuning.sample.truth),
+        "base_rate": round(float(tuning.sample.truth.mean()), 4),
     }
-    return Model.from_pipeline(
-        Pipeline([*features.fit([]).steps, ("classify", fitted)]),
-        Manifest(
-            name, language, "tweet", "default", ["0", "1"], tuning.threshold, calibration, data.data
-        ),
+    return Manifest(
+        name, language, "tweet", "default", ["0", "1"], tuning.threshold, calibration, credits
     )

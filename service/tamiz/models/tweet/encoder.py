@@ -1,0 +1,105 @@
+"""The second stage: a small transformer that reads the texts that a linear gate finds suspect."""
+
+from collections import defaultdict
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tamiz.models.predictor import File, Floats, Predictor
+from tamiz.models.tweet.passages import PassagePredictor, WeightTable
+from tamiz.models.tweet.windows import as_texts, cut_windows
+from tamiz.text import Tokens
+from tamiz.text.pieces import END, START, Pieces
+from tamiz.text.wording import punctuated
+
+ENCODER = "encoder-any"
+# Of a long text, only the most suspect windows are read, which bounds its cost.
+MAX_WINDOWS = 4
+# The highest of several windows' log-odds loses this much times the log of their number.
+_WINDOW_PENALTY = 0.5
+
+
+class Window(NamedTuple):
+    """What the encoder made of the words from ``first`` on, whose pieces begin at ``starts``."""
+
+    first: int
+    starts: NDArray[np.int64]
+    log_odds: Floats
+    shares: Floats
+    state: Floats
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """``log_odds`` has a row for each text, NaN unless it is among those with ``windows``."""
+
+    log_odds: Floats
+    windows: dict[int, list[Window]]
+
+    def word_shares(self, text: int, column: int) -> tuple[int, Floats]:
+        """Return the deciding window's first word, and what each of its words adds."""
+        window = max(self.windows[text], key=lambda each: each.log_odds[column])
+        return window.first, np.add.reduceat(window.shares[:-1, column], window.starts)
+
+
+@dataclass(frozen=True, eq=False)
+class EncoderPredictor(Predictor):
+    """Gives log-odds in each of its ``columns``, for the windows that ``gate`` scores 0.5 or more.
+
+    Each window goes through the graph alone. In a batch, ONNX Runtime would take its 8-bit ranges
+    from all the texts together, and a score would depend on its neighbours.
+    """
+
+    gate: PassagePredictor
+    vocabulary: File
+    graph: File
+    columns: list[str]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def _runtime(self) -> tuple[WeightTable, Pieces, Any]:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        # With one thread there is no pool, so the session survives a fork.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False
+        session = onnxruntime.InferenceSession(
+            self.graph.content, options, providers=["CPUExecutionProvider"]
+        )
+        return WeightTable([self.gate]), Pieces(self.vocabulary.content), session
+
+    def suspect_windows(self, tokens: Tokens, chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """Return the rows of ``cut_windows`` that pass the gate, the most suspect first."""
+        windows = cut_windows(tokens, np.flatnonzero(chosen & (np.diff(tokens.bounds) > 0)))
+        scores, every = np.empty((len(windows), 1)), np.ones(len(windows), bool)
+        self._runtime[0].weigh(as_texts(tokens, windows), every, scores, np.zeros(1, np.int64))
+        order = np.argsort(-scores[:, 0], kind="stable")
+        return windows[order[: np.count_nonzero(scores >= 0.5)]]
+
+    def encode(self, tokens: Tokens, chosen: NDArray[np.bool_]) -> Encoded:
+        """Read the suspect windows of the chosen texts."""
+        windows: dict[int, list[Window]] = defaultdict(list)
+        for text, first, end in self.suspect_windows(tokens, chosen).tolist():
+            if len(windows[text]) < MAX_WINDOWS:
+                windows[text].append(self.read(tokens, first, end))
+        log_odds = np.full((len(tokens), len(self.columns)), np.nan)
+        for text, own in windows.items():
+            highest = np.max([window.log_odds for window in own], axis=0)
+            log_odds[text] = highest - _WINDOW_PENALTY * np.log(len(own))
+        return Encoded(log_odds, dict(windows))
+
+    def read(self, tokens: Tokens, first: int, end: int) -> Window:
+        """Run the graph on ``words[first:end]``, whatever the gate says."""
+        _, pieces, session = self._runtime
+        cut = [pieces.of(word) for word in punctuated(tokens, first, end)]
+        every = np.fromiter(chain([START], *cut, [END]), np.int64)
+        log_odds, shares, state = session.run(None, {"pieces": every})
+        starts = np.cumsum([1, *map(len, cut[:-1])])
+        return Window(first, starts, log_odds[0], shares, state[0])

@@ -1,0 +1,167 @@
+"""The losses and the descent that fit a network to labels, or to a teacher's scores."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tamiz.training.encoder.batches import Batches, without
+from tamiz.training.encoder.network import Network, Outputs
+
+_log = logging.getLogger(__name__)
+
+_WARM_UP = 0.06
+_TEMPERATURE = 2.0
+_CORPUS_HEAD_WEIGHT = 0.1
+_REPORT_STEPS = 200
+# Below this log-odds a text is plainly harmless, and no word needs to answer for the difference.
+_PLAINLY_HARMLESS = -4.0
+
+
+def fit_labels(
+    network: Network,
+    batches: Batches,
+    targets: Tensor,
+    settings: dict[str, Any],
+    progress: Path | None,
+) -> None:
+    """``targets`` has a row for each text of ``batches``, NaN where a label is unknown."""
+
+    def loss(rows: Tensor, width: int) -> Tensor:
+        pieces, mask = batches.take(rows, width)
+        outputs, wanted = network(pieces, mask), targets[rows].float()
+        errors = functional.binary_cross_entropy_with_logits(
+            outputs.log_odds, wanted.nan_to_num(), reduction="none"
+        )
+        known = ~wanted.isnan()
+        strayed = outputs.departures.square() * known[:, network.guideline_heads :]
+        total: Tensor = (errors * known).sum() + settings["departure_penalty"] * strayed.sum()
+        if weight := settings.get("share_weight"):
+            total = total + weight * _unexplained(network, batches, pieces, mask, outputs)
+        # Dividing by a constant gives long and short texts the same weight.
+        return total / 256
+
+    plan = batches.plan(np.arange(len(targets)), settings["pieces"], np.random.default_rng(0))
+    _descend(network, plan, loss, settings, progress)
+
+
+def fit_teacher_scores(
+    network: Network,
+    batches: Batches,
+    rows: np.ndarray,
+    teacher: tuple[Tensor, Tensor],
+    settings: dict[str, Any],
+) -> None:
+    """Match the ``teacher``'s log-odds and states on some rows."""
+    log_odds, states = teacher
+    centre, spread = states[:50_000].float().mean(0), states[:50_000].float().std(0) + 1e-6
+    projection = nn.Linear(network.head.in_features, states.shape[1], device=batches.device)
+
+    def loss(rows: Tensor, width: int) -> Tensor:
+        pieces, mask = batches.take(rows, width)
+        outputs = network(pieces, mask)
+        errors = functional.binary_cross_entropy_with_logits(
+            outputs.log_odds / _TEMPERATURE,
+            (log_odds[rows] / _TEMPERATURE).sigmoid(),
+            reduction="none",
+        )
+        apart = (projection(outputs.state) - (states[rows] - centre) / spread).square().mean(1)
+        total: Tensor = _TEMPERATURE**2 * _weighted_sum(network, errors)
+        total = total + settings["state_weight"] * apart.sum()
+        unexplained = _unexplained(network, batches, pieces, mask, outputs)
+        return (total + settings["share_weight"] * unexplained) / 1024
+
+    random = np.random.default_rng(0)
+    epochs = [batches.plan(rows, settings["pieces"], random) for _ in range(settings["epochs"])]
+    plan = [batch for epoch in epochs for batch in epoch]
+    _descend(nn.ModuleList([network, projection]), plan, loss, settings, None)
+
+
+def _unexplained(
+    network: Network, batches: Batches, pieces: Tensor, mask: Tensor, outputs: Outputs
+) -> Tensor:
+    """Return how far some words' shares are from what the log-odds lose without those words.
+
+    Shares that learn this, as in FastSHAP (Jethani et al. 2022), explain a text in the same pass
+    that scores it.
+    """
+    few = slice(0, 1 + len(pieces) // 3)
+    dropped = batches.some_words(pieces[few])
+    with torch.no_grad():
+        rest = network(*without(pieces[few], mask[few], dropped)).log_odds
+        lost = outputs.log_odds[few].clamp(_PLAINLY_HARMLESS) - rest.clamp(_PLAINLY_HARMLESS)
+    claimed = (outputs.shares[few] * dropped[..., None]).sum(1)
+    return _weighted_sum(network, (claimed - lost).square())
+
+
+def _weighted_sum(network: Network, errors: Tensor) -> Tensor:
+    own = network.guideline_heads
+    return errors[:, :own].sum() + _CORPUS_HEAD_WEIGHT * errors[:, own:].sum()
+
+
+def predict(network: Network, batches: Batches, count: int) -> tuple[Tensor, Tensor]:
+    """Return the log-odds and the state of the first ``count`` texts."""
+    heads, width = network.head.weight.shape
+    log_odds = torch.empty(count, heads, device=batches.device)
+    states = torch.empty(count, width, dtype=torch.float16, device=batches.device)
+    network.eval()
+    with torch.no_grad(), _mixed_precision(batches.device):
+        for rows, size in batches.plan(np.arange(count), 1 << 15, np.random.default_rng(0)):
+            outputs = network(*batches.take(rows, size))
+            log_odds[rows], states[rows] = outputs.log_odds, outputs.state.half()
+    return log_odds, states
+
+
+def _mixed_precision(device: torch.device) -> torch.autocast:
+    # cuDNN's attention would plan anew for each shape of batch.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    return torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda")
+
+
+def _descend(
+    module: nn.Module,
+    plan: list[tuple[Tensor, int]],
+    loss: Callable[[Tensor, int], Tensor],
+    settings: dict[str, Any],
+    progress: Path | None,
+) -> None:
+    groups: dict[bool, list[nn.Parameter]] = {True: [], False: []}
+    for name, parameter in module.named_parameters():
+        groups["body." in name].append(parameter)
+    rates = {True: settings["rate"], False: settings["head_rate"]}
+    optimiser = torch.optim.AdamW(
+        [{"params": group, "lr": rates[is_body]} for is_body, group in groups.items()],
+        betas=(0.9, 0.98),
+        eps=1e-6,
+        fused=True,
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / len(plan) / _WARM_UP, 1 - step / len(plan))
+    )
+    parts = (module, optimiser, schedule)
+    if progress and progress.exists():
+        for part, state in zip(parts, torch.load(progress), strict=True):
+            part.load_state_dict(state)
+    module.train()
+    done, recent = schedule.last_epoch, []
+    for step, (rows, width) in enumerate(plan[done:], done + 1):
+        with _mixed_precision(rows.device):
+            value = loss(rows, width)
+        value.backward()
+        nn.utils.clip_grad_norm_(module.parameters(), 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        schedule.step()
+        recent.append(value.detach())
+        if step % _REPORT_STEPS == 0:
+            _log.info("Step %d of %d: loss %.4f", step, len(plan), torch.stack(recent).mean())
+            recent.clear()
+            if progress:
+                torch.save([part.state_dict() for part in parts], progress.with_suffix(".new"))
+                progress.with_suffix(".new").replace(progress)
+    module.eval()

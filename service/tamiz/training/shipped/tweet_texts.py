@@ -1,0 +1,59 @@
+"""Turns the gathered tweets into what the encoders learn from."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from tamiz.text import Tokens, builtin_lexicon, classes
+from tamiz.text.wording import punctuated
+from tamiz.training.encoder.texts import TrainingTexts
+from tamiz.training.shipped.tweet_data import LANGUAGES, TweetData, presumed_harmless
+
+_MIN_SWAP_COUNT = 12
+
+
+def training_texts(data: TweetData, tokens: Tokens, config: dict[str, Any]) -> TrainingTexts:
+    texts = [" ".join(punctuated(tokens, *bounds)) for bounds in pairwise(tokens.bounds.tolist())]
+    passes, variations = np.zeros((2, len(texts)))
+    targets, names = data.labels.copy(), list(config["attributes"])
+    for name, source in config["sources"].items():
+        own = data.sources == name
+        passes[own], variations[own] = source.get("passes", 0), source.get("variations", 0)
+    presumed = presumed_harmless(data, tokens, config, config["presumed_harmless"]["share"])
+    targets[presumed, : len(names)], passes[presumed] = 0, config["presumed_harmless"]["passes"]
+    ours = data.model_labelled
+    passes[ours] = np.maximum(passes[ours], config["model_labelled"]["passes"])
+    variations[ours] = np.maximum(variations[ours], config["model_labelled"]["variations"])
+    passes[data.held_out | np.isnan(targets).all(axis=1)] = 0
+    variations[data.held_out] = 0
+    return TrainingTexts(
+        texts,
+        data.languages,
+        targets,
+        [names.index(head.rpartition(".")[2]) for head in data.heads],
+        passes,
+        variations,
+        data.held_out,
+        _swaps(texts, data, config["swapped_classes"]),
+    )
+
+
+def _swaps(texts: list[str], data: TweetData, names: list[str]) -> list[dict[str, list[str]]]:
+    """For each language, group the words of a class that share their gender and number."""
+    lexicon, wanted = builtin_lexicon(), {classes.NAMES.index(name) for name in names}
+    entries = zip(lexicon.spellings, lexicon.classes.tolist(), strict=True)
+    kinds = {word: kind for word, kind in entries if kind in wanted}
+    counts = [Counter[str]() for _ in LANGUAGES]
+    for text, language in zip(texts, data.languages.tolist(), strict=True):
+        counts[language].update(word for word in text.split() if word in kinds)
+    swaps = []
+    for code, own in zip(LANGUAGES, counts, strict=True):
+        groups = defaultdict(list)
+        for word, count in own.items():
+            if count >= max(_MIN_SWAP_COUNT, sum(each[word] for each in counts) / 5):
+                feminine = code == "es" and word.endswith(("a", "as"))
+                groups[kinds[word], feminine, word.endswith("s")].append(word)
+        swaps.append({word: group for group in groups.values() for word in group})
+    return swaps
