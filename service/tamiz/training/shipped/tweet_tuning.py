@@ -59,19 +59,26 @@ def development(
 
 
 def tune(
-    stages: Stages, held_out: Development, name: str, language: str, settings: dict[str, Any]
+    stages: Stages, held_out: Development, name: str, language: str, config: dict[str, Any]
 ) -> tuple[TwoStagePredictor, Tuning, Tuning]:
     """Return a calibrated model, with its tuning in the accurate mode and in the fast one."""
-    key, data = f"{name}-{language}", held_out.data
+    key, data, settings = f"{name}-{language}", held_out.data, config["attributes"][name][language]
     own = data.languages == LANGUAGES.index(language)
     labels = np.ma.masked_invalid([data.label(head) for head in settings["calibration"]])
     targets = labels.astype(float).mean(axis=0).filled(np.nan)
     known = own & ~np.isnan(targets)
     clear = known & (targets != 0.5)
+    # The weights give every attribute the same base rate, so that their scores can be compared.
+    rate, wanted = (targets[clear] > 0.5).mean(), config["base_rate"]
+    for_negatives = rate * (1 - wanted) / (wanted * (1 - rate))
+    row_weights = np.where(targets > 0.5, 1.0, np.where(clear, for_negatives, for_negatives**0.5))
+    drawn = clear & (
+        np.random.default_rng(0).random(len(own)) < row_weights / max(1, for_negatives)
+    )
     harmless = own & held_out.ordinary & ~(data.label(name) == 1)
 
     def tuning(scores: Floats) -> Tuning:
-        sample = Sample("development texts", targets[clear] > 0.5, scores[clear])
+        sample = Sample("development texts", targets[drawn] > 0.5, scores[drawn])
         if "false_alarms" in settings:
             threshold = false_alarm_threshold(scores[harmless], settings["false_alarms"])
         else:
@@ -79,9 +86,9 @@ def tune(
         return Tuning(math.ceil(round(100 * threshold, 6)) / 100, sample)
 
     raw = stages.passages[key].predict(held_out.tokens)[:, 0]
-    platt = fit_platt(targets[clear] > 0.5, raw[clear])
+    platt = fit_platt(targets[clear] > 0.5, raw[clear], row_weights[clear])
     fast, column = platt.apply(raw), stages.encoder.columns.index(key)
     second = held_out.encoded[known, column]
-    weights = fit_stage_weights(fast[known], second, targets[known], np.ones(known.sum()))
+    weights = fit_stage_weights(fast[known], second, targets[known], row_weights[known])
     predictor = TwoStagePredictor(stages.passages[key].rescaled(*platt), column, weights)
     return predictor, tuning(predictor.combine(fast, held_out.encoded)), tuning(fast)

@@ -50,7 +50,7 @@ def assemble(
     for name, attribute in config["attributes"].items():
         whole, fast, tunings = [], [], []
         for language in LANGUAGES:
-            predictor, *both = tune(stages, held_out, name, language, attribute[language])
+            predictor, *both = tune(stages, held_out, name, language, config)
             manifests = [
                 _manifest(name, language, tuning, attribute[language]["calibration"], credits)
                 for tuning in both
