@@ -19,12 +19,7 @@ from httplib2 import Http
 INSULT = "Eres un pendejo idiota, nadie te soporta"
 GERMAN = "Das ist wirklich ein sehr schöner Tag und wir gehen heute nicht zur Arbeit"
 PRODUCTION = ["TOXICITY", "SEVERE_TOXICITY", "IDENTITY_ATTACK", "INSULT", "PROFANITY", "THREAT"]
-
-
-@pytest.fixture(scope="module")
-def served(scorer):
-    """Those of the production attributes that the shipped models answer."""
-    return PRODUCTION if "threat" in scorer.attributes else PRODUCTION[:-1]
+SEVEN = [*PRODUCTION, "SEXUALLY_EXPLICIT"]
 
 
 @pytest.fixture(scope="module", params=["direct", "under a prefix"])
@@ -72,23 +67,23 @@ def body(text, attributes, **fields):
     return {"comment": {"text": text}, "requestedAttributes": {a: {} for a in attributes}, **fields}
 
 
-def test_googles_client_needs_only_the_url(google, served, scorer):
-    request = google.comments().analyze(body=body(INSULT, served), fields="attributeScores")
+def test_googles_client_needs_only_the_url(google, scorer):
+    request = google.comments().analyze(body=body(INSULT, PRODUCTION), fields="attributeScores")
     scores = request.execute()["attributeScores"]
-    assert list(scores) == served
+    assert list(scores) == PRODUCTION
     expected = scorer.score_tweets([INSULT])[0]["aggressive"]["score"]
     assert scores["INSULT"]["summaryScore"]["value"] == expected
     with pytest.raises(HttpError) as refused:
-        google.comments().analyze(body=body("", served)).execute()
+        google.comments().analyze(body=body("", PRODUCTION)).execute()
     assert refused.value.error_details[0]["errorType"] == "COMMENT_EMPTY"
 
 
-def test_googles_batches_work_as_helm_sends_them(google, served, keyed_server):
+def test_googles_batches_work_as_helm_sends_them(google, keyed_server):
     """Each call is named by its text, and asks for spans."""
     texts = ["ñ " * 6800, INSULT, "From here.\n\n--\nYou + me, 🙂", GERMAN]
     requests = {
         text: google.comments().analyze(
-            body=body(text, served, languages=["en"], spanAnnotations=True)
+            body=body(text, SEVEN, languages=["en"], spanAnnotations=True)
         )
         for text in texts
     }
@@ -106,9 +101,9 @@ def test_googles_batches_work_as_helm_sends_them(google, served, keyed_server):
 
 WRAPPER = """
 import json, sys, perspective
-key, text, german, *attributes = sys.argv[1:]
+key, text, german = sys.argv[1:]
 client = perspective.Client(token=key)
-scores = client.analyze(text, *filter(None, [attributes]))
+scores = client.analyze(text)
 try:
     client.analyze(german, ["TOXICITY"], language="German")
 except perspective.errors.UnsupportedLanguage as error:
@@ -116,7 +111,7 @@ except perspective.errors.UnsupportedLanguage as error:
 """
 
 
-def test_perspective_py_gets_its_default_attributes(keyed_server, served, tmp_path):
+def test_perspective_py_gets_its_default_attributes(keyed_server, tmp_path):
     if not (spec := find_spec("perspective")):
         pytest.skip("perspective.py is not installed")
     main = shutil.copytree(spec.submodule_search_locations[0], tmp_path / "perspective") / "main.py"
@@ -127,12 +122,12 @@ def test_perspective_py_gets_its_default_attributes(keyed_server, served, tmp_pa
     main.write_text(source, "utf-8")
 
     env = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
-    arguments = [keyed_server.key, INSULT, GERMAN, *([] if served == PRODUCTION else served)]
+    arguments = [keyed_server.key, INSULT, GERMAN]
     env["PYTHONPATH"] = str(tmp_path)
     output = subprocess.check_output(
         [sys.executable, "-c", WRAPPER, *arguments], env=env, cwd=tmp_path
     )
     scores, refusal = json.loads(output)
-    assert list(scores) == served
+    assert list(scores) == PRODUCTION
     assert scores["TOXICITY"] > 80
     assert refusal == 'German (de) is not supported by "TOXICITY" attribute.'

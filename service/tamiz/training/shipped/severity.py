@@ -16,7 +16,7 @@ from tamiz.scoring.toxicity import SEVERITY_FILE, Severity, binary_scores, log_o
 from tamiz.settings import MODES
 from tamiz.training.metrics import auc
 from tamiz.training.shipped import Built
-from tamiz.training.shipped.corpora import read_rows
+from tamiz.training.shipped.corpora import credit, read_rows
 from tamiz.training.shipped.markdown import table
 
 Floats = NDArray[np.float64]
@@ -33,7 +33,8 @@ It was fitted to the `{label}` label of {rows:,} English comments from Wikipedia
 ({credit}; terms: {terms}),
 weighted as if {base_rate:.0%} were severe. The score is a probability only at that share,
 so in real traffic it ranks comments and overstates their chance. No Spanish text has this label:
-there the same function is applied, and its accuracy is unknown.
+there the same function is applied, and its accuracy is unknown. The attributes' models learned from
+some of the same comments.
 
 ## Figures
 
@@ -51,7 +52,7 @@ The last columns give the share of everyday tweets that reach the threshold.
 def build(config: dict[str, Any], corpora: Path) -> list[Built]:
     """Write the coefficients and their card. They make no model of their own."""
     scorer, label = Scorer(bundle.load_shipped()), config["label"]
-    names = [name for name in config["attributes"] if name in scorer.attributes]
+    names = config["attributes"]
     train, test = (read_rows(corpora, f"{config['corpus']}.{s}") for s in ("train", "test"))
     everyday = {name: read_rows(corpora, name) for name in config["everyday"]}
     truth = np.array([row[label] for row in test], bool)
@@ -79,7 +80,7 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
             shares += [(each >= threshold).mean() for each in ordinary]
             thresholds.append([mode, threshold, *(f"{share:.2%}" for share in shares)])
 
-    data = {"name": config["corpus"], "rows": len(train), **config["source"]}
+    data = credit(config["corpus"], len(train))
     fitted = {"data": data, "base_rate": config["base_rate"], "modes": modes}
     (bundle.SHIPPED / SEVERITY_FILE).write_text(f"{json.dumps(fitted, indent=2)}\n", "utf-8")
     columns = [f"`{name}` ({len(rows):,})" for name, rows in everyday.items()]
