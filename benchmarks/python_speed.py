@@ -2,12 +2,13 @@
 
     python benchmarks/python_speed.py ../shared/corpora
 
-Each peer gives one score; Tamiz finds the language and gives three. The contenders take turns, on
-the same texts, and no text is scored twice by one of them in a row of the table.
+Each peer gives one score; Tamiz finds the language and gives one for each attribute. The contenders
+take turns, on the same texts, and no text is scored twice by one of them in a row of the table.
 """
 
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import click
@@ -64,7 +65,7 @@ def races(corpora):
         workload.tweets(corpora, "es", 64_000),
         workload.tweets(corpora, "en", 25_000),
     )
-    ours = {"Tamiz": scorer.score_tweets}
+    ours = {"Tamiz": scorer.score_tweets, "Tamiz, fast": partial(scorer.score_tweets, mode="fast")}
     stock = {name: others[name] for name in ("stock pipeline", "microtc")}
     profanity = {"alt-profanity-check": others["alt-profanity-check"]}
     dicts = {"Tamiz, as dicts": lambda texts: scorer.score_tweets(texts).to_dicts()}
