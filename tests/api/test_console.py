@@ -56,7 +56,7 @@ def test_pages_need_no_key_and_forbid_outside_assets(keyed_server, path):
     assert "unsafe" not in policy
 
 
-def test_typing_shows_the_scores_and_words_of_the_api(console, server):
+def test_typing_shows_the_scores_and_words_of_the_api(console, server, scorer):
     # Each emoji is one code point and two UTF-16 units.
     text = f"😀😀🇲🇽 {INSULT}"
     result = server.post("/v1/tweets/score", {"text": text, "explain": True}).json()
@@ -64,7 +64,7 @@ def test_typing_shows_the_scores_and_words_of_the_api(console, server):
     thresholds = {each["name"]: each["threshold"] for each in models if each["language"] == "es"}
     console.locator("#tweet-text").fill(text)
 
-    for name in ("aggressive", "hateful", "vulgar"):
+    for name in scorer.attributes:
         shown = row(console, name.title())
         shown.click()
         figure = float(shown.locator(".figure").inner_text())

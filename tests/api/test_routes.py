@@ -10,7 +10,6 @@ from tamiz.settings import Settings
 INSULT = "Eres un pendejo idiota, nadie te soporta"
 KIND = "Qué bonito día para salir a caminar con los amigos"
 GERMAN = "Das ist wirklich ein sehr schöner Tag und wir gehen heute nicht zur Arbeit"
-ATTRIBUTES = ("aggressive", "hateful", "vulgar")
 
 
 def post(client, path, body):
@@ -40,9 +39,9 @@ def test_an_id_comes_back_as_it_came(client, tweet_id):
 
 
 @pytest.mark.parametrize("text", ["", "https://t.co/abc", "hola \ud83d", "hola\x00amigo"])
-def test_odd_text_is_valid_and_harmless(client, text):
+def test_odd_text_is_valid_and_harmless(client, scorer, text):
     answer = post(client, "/v1/tweets/score", {"text": text, "explain": True}).json
-    assert [answer[name]["flagged"] for name in ATTRIBUTES] == [False] * 3
+    assert {answer[name]["flagged"] for name in scorer.attributes} == {False}
 
 
 def test_a_third_language_gets_no_score(client):
@@ -178,7 +177,7 @@ def test_authors_without_tweets_are_limited_too(client):
 def test_the_models_are_listed(client, scorer):
     models = client.get("/v1/models").json["models"]
     assert models == json.loads(json.dumps(scorer.describe()))
-    assert {model["name"] for model in models} >= set(ATTRIBUTES)
+    assert {model["name"] for model in models} >= set(scorer.attributes)
 
 
 def test_an_author_may_have_a_bio_and_a_location(client):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from tamiz.models.bundle import SHIPPED
+from tamiz.models.bundle import SHIPPED, load, save
 
 yaml = pytest.importorskip("yaml")
 
@@ -37,7 +37,7 @@ def service(tmp_path_factory):
     if not shutil.which("prometheus"):
         pytest.skip("prometheus is not on PATH")
     folder = tmp_path_factory.mktemp("monitored")
-    shutil.copytree(SHIPPED / "aggressive-es", folder / "models/aggressive-es")
+    save(load(SHIPPED / "aggressive-es").in_mode("fast"), folder / "models/aggressive-es")
     with Server(folder, "--models", folder / "models") as server:
         server.models = folder / "models"
         yield server.start()

@@ -119,9 +119,8 @@ def test_spans_slice_the_text_as_sent(scorer):
 
 
 def test_span_weights_add_up_to_the_log_odds(scorer):
-    empty, insult = (
-        r["aggressive"] for r in scorer.score_tweets(["", "Eres un idiota"], "es", True)
-    )
+    results = scorer.score_tweets(["", "Eres un idiota"], "es", True, mode="fast")
+    empty, insult = (result["aggressive"] for result in results)
     added = sum(span["weight"] for span in insult["spans"])
     assert added == pytest.approx(logit(insult["score"]) - logit(empty["score"]), abs=0.02)
 

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +8,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from tamiz.models.bundle import MANIFEST, SHIPPED, WEIGHTS
+from tamiz.models.bundle import MANIFEST, SHIPPED, WEIGHTS, load, save
 
 REQUESTS = [
     ("/v1/tweets/score", {"text": "hola amigo"}),
@@ -28,7 +27,8 @@ def init_app(app):
 
 @pytest.fixture
 def model(tmp_path):
-    return shutil.copytree(SHIPPED / "vulgar-es", tmp_path / "my-model")
+    save(load(SHIPPED / "vulgar-es").in_mode("fast"), tmp_path / "my-model")
+    return tmp_path / "my-model"
 
 
 def set_version(model, version):
