@@ -77,7 +77,7 @@ def test_a_saved_model_carries_its_inputs(tmp_path):
     shipped = bundle.load(bundle.SHIPPED / "hate_spreader-es")
     bundle.save(shipped, tmp_path)
     assert bundle.load(tmp_path).manifest.inputs == shipped.manifest.inputs
-    shutil.rmtree(tmp_path / "inputs" / "hateful-es")
+    shutil.rmtree(tmp_path / "inputs" / shipped.inputs[0].manifest.key)
     with pytest.raises(ModelError, match="learned from the scores of"):
         bundle.load(tmp_path)
 

@@ -8,7 +8,7 @@ from tamiz import bundle
 from tamiz.errors import InputError, ModelError, SettingsError
 from tamiz.estimators import Normaliser, PassageClassifier
 from tamiz.scoring import Scorer
-from tamiz.settings import Settings
+from tamiz.settings import MODES, Settings
 
 TEXTS = ["me gusta el pan dulce", "quiero pan con café", "vamos al cine hoy", "hoy hay cine"] * 10
 
@@ -69,9 +69,14 @@ def test_a_missing_shipped_model_stops_the_start(tmp_path, monkeypatch):
 
 
 def test_thresholds(scorer):
-    strict = Scorer(scorer.models, Settings.from_env({"TAMIZ_THRESHOLDS": " Aggressive = 1 ,"}))
-    assert strict.score_tweets(["Eres un idiota"])[0]["aggressive"]["flagged"] is False
-    assert {m["threshold"] for m in strict.describe() if m["name"] == "aggressive"} == {1}
+    strict = Scorer(scorer.models, Settings.from_env({"TAMIZ_THRESHOLDS": " Aggressive = 0 ,"}))
+    for mode in MODES:
+        usual, moved = (each.in_mode(mode) for each in (scorer, strict))
+        flags = [
+            each.score_tweets(TEXTS[:1])[0]["aggressive"]["flagged"] for each in (usual, moved)
+        ]
+        assert flags == [False, True]
+        assert {m["threshold"] for m in moved.describe() if m["name"] == "aggressive"} == {0}
 
 
 def test_traits(scorer):

@@ -3,6 +3,7 @@
 export const TWEETS = {
   "An insult":
     "Qué bonito día para el futbol ⚽ Oye, árbitro: eres un inútil y un payaso, ya retírate",
+  "A threat": "Ya sé dónde vives, y si vuelves a hablar te voy a matar",
   "A bad day": "Pinche tráfico, otra vez voy a llegar tarde 😩",
   Thanks: "Mil gracias por la ayuda de ayer, eres la mejor 💜",
   English: "Nobody asked you, you clueless idiot",
