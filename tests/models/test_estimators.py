@@ -18,6 +18,7 @@ from sklearn.utils import estimator_checks, get_tags
 from tamiz import Scorer, bundle, estimators
 from tamiz.errors import ModelError
 from tamiz.estimators import HashedNgrams, Normaliser, PassageClassifier, TweetScores
+from tamiz.models.tweet.encoder import ENCODER
 
 NAMES = [name for name in estimators.__all__ if name != "AuthorClassifier"]
 CLASSIFIERS = [name for name in NAMES if name.endswith("Classifier")]
@@ -37,13 +38,23 @@ AUTHOR_LABELS = {
     "RegionClassifier": ["west", "center"],
     "OccupationClassifier": ["arts", "health"],
 }
+SCORES_READ = {"SpreaderClassifier": TweetScores, "TwoStageClassifier": estimators.EncoderScores}
+
+
+def require_inputs(name):
+    reads_encoder = name in ("EncoderScores", "TwoStageClassifier")
+    if reads_encoder and not (bundle.SHIPPED / ENCODER).is_dir():
+        pytest.skip("the shipped models were built without an encoder")
 
 
 def problem(name):
     """Return a classifier, the samples as its earlier steps give them, and their labels."""
-    before = [Normaliser(), *([TweetScores()] if name == "SpreaderClassifier" else [])]
+    require_inputs(name)
+    before = [Normaliser(), *([SCORES_READ[name]()] if name in SCORES_READ else [])]
     if name in AUTHOR_LABELS:
         X, y = AUTHORS, AUTHOR_LABELS[name] * 10
+    elif name == "TwoStageClassifier":
+        X, y = TEXTS, FLAGS
     else:
         X, y = TEXTS, [["es", "en"][flag] for flag in FLAGS]
     return getattr(estimators, name)(), make_pipeline(*before).fit(X).transform, X, y
@@ -87,6 +98,7 @@ def test_each_parameter_is_documented_and_the_example_runs(name):
     assert [
         each for each in kind().get_params() if f"\n{each} : " not in docs.replace("    ", "")
     ] == []
+    require_inputs(name)
     [example] = doctest.DocTestFinder(recurse=False).find(
         kind, globs={**vars(estimators), "make_pipeline": make_pipeline}
     )
