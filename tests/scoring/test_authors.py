@@ -1,6 +1,7 @@
 import pytest
 
 from tamiz.errors import InputError
+from tamiz.models.author.timeline import TimelinePredictor
 from tamiz.scoring import Scorer
 from tamiz.settings import Settings
 
@@ -139,3 +140,27 @@ def test_a_bad_bio_is_refused(scorer, bio):
     assert scorer.profile_author([], bio="a" * 32_768)["tweet_count"] == 0
     with pytest.raises(InputError, match="bio must be a string"):
         scorer.profile_author([], bio=bio)
+
+
+def test_a_timeline_that_waits_on_disk_gets_the_same_profile(scorer, monkeypatch):
+    texts = ["Soy enfermera y vivo en Monterrey, wey", *HARMLESS * 60, *HATEFUL]
+    tweets = [{"text": text, "id": f"t{i}"} for i, text in enumerate(texts)]
+    in_memory = scorer.profile_author(tweets)
+    monkeypatch.setattr("tamiz.scoring.spool.HELD_CHUNKS", 1)
+    monkeypatch.setattr("tamiz.scoring.spool._HELD_BYTES", 1)
+    assert scorer.profile_author(tweets) == in_memory
+    assert in_memory["hate_spreader"]["evidence"][0]["id"]
+
+
+def test_a_word_is_kept_once_however_long_the_timeline(scorer, monkeypatch):
+    kept, project = [], TimelinePredictor.project
+
+    def counting(predictor, uses):
+        kept.append(len(uses))
+        return project(predictor, uses)
+
+    monkeypatch.setattr(TimelinePredictor, "project", counting)
+    scorer.profile_author(HARMLESS * 60)
+    shorter, kept[:] = sum(kept), []
+    scorer.profile_author(HARMLESS * 240)
+    assert sum(kept) == shorter > 0

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from tamiz.errors import TamizError
 
-_CACHE_KIB = 64 * 1024
+_CACHE_KIB = 16 * 1024
 
 _IN_ORDER = """
     SELECT coalesce(first, parts.rowid) AS place, data

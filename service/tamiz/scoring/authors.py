@@ -1,6 +1,7 @@
 """Profiles an author: reads the timeline a chunk at a time, then asks each trait's models."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from itertools import islice
 from typing import Any, cast
 
@@ -53,8 +54,13 @@ class AuthorProfiler:
     def profile(
         self, tweets: Iterable[Tweet], hint: str | None, traits: Sequence[str], profile: Profile
     ) -> dict[str, Any]:
+        with closing(Timeline(profile)) as timeline:
+            return self._profile(timeline, tweets, hint, traits)
+
+    def _profile(
+        self, timeline: Timeline, tweets: Iterable[Tweet], hint: str | None, traits: Sequence[str]
+    ) -> dict[str, Any]:
         names = self.model_names(traits)
-        timeline = Timeline(profile)
         remaining = iter(tweets)
         while some := list(islice(remaining, CHUNK_TEXTS)):
             self._read(timeline, some, hint, names, last=len(some) < CHUNK_TEXTS)
@@ -108,7 +114,7 @@ class AuthorProfiler:
             seen = TimelineChunk(texts, chunk.tokens(model.lexicon), indexes, scores)
             if model.manifest.language != "any":
                 seen = seen.select(readable)
-            timeline.observations[model].append(model.author_predictor.observe(seen))
+            timeline.observe(model, seen)
 
     def _answer(self, name: str, model: Model | None, verdict: Verdict) -> FlagResult | LabelResult:
         manifest = (model or next(iter(self._models[name].values()))).manifest

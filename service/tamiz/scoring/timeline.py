@@ -1,8 +1,8 @@
 """What is kept of an author's timeline while it is read."""
 
-import pickle
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,19 +10,21 @@ from numpy.typing import NDArray
 
 from tamiz.errors import InputError
 from tamiz.limits import MAX_TEXT_CHARS, PLACES
-from tamiz.models.author.base import PROFILE_INDEXES, TimelineChunk, Verdict
+from tamiz.models.author.base import SeenTerms, PROFILE_INDEXES, TimelineChunk, Verdict
 from tamiz.models.model import Model
 from tamiz.models.tweet.base import TextChunk
 from tamiz.models.tweet.language import ENGLISH, OTHER, SPANISH
 from tamiz.models.tweet.router import CHUNK_TEXTS, read_hints
 from tamiz.results import MAX_EVIDENCE, UNSUPPORTED, Aggressiveness, Evidence
 from tamiz.scoring.results import TweetResults
+from tamiz.scoring.spool import Spool
 from tamiz.scoring.tweets import check_texts
 
 Tweet = str | Mapping[str, Any]
 #: An author's bio and profile location, by their names in ``PROFILE_FIELDS``.
 Profile = Mapping[str, str | None]
 
+_IDS = "ids"
 _SOURCES = {index: name for name, index in PROFILE_INDEXES.items()}
 
 
@@ -36,9 +38,9 @@ class Timeline:
         given = {i: text for i, name in _SOURCES.items() if (text := profile.get(name))}
         self._profile, self._profile_indexes = TextChunk([*given.values()]), np.array([*given])
         self.count = self.scored_count = self._aggressive_count = 0
-        self.observations: defaultdict[Model, list[NDArray[Any]]] = defaultdict(list)
-        # Each chunk's ids, pickled: a timeline may have millions, and few are ever needed.
-        self._ids: list[bytes] = []
+        # Each model's observations, and the ids: a timeline may have millions, and needs few.
+        self._kept = Spool()
+        self._seen_terms: defaultdict[Model, SeenTerms] = defaultdict(dict)
         self._spanish = 0.0
         self._most_aggressive: list[tuple[float, int]] = []
 
@@ -53,7 +55,7 @@ class Timeline:
                 if tweet.get("id") is not None:
                     ids[self.count + i] = tweet["id"]
         check_texts(texts, self.count)
-        self._ids.append(pickle.dumps(ids))
+        self._kept.append(_IDS, ids)
         return texts
 
     def add(
@@ -75,6 +77,14 @@ class Timeline:
         self._most_aggressive = sorted([*self._most_aggressive, *found])[:MAX_EVIDENCE]
         return readable, indexes
 
+    def observe(self, model: Model, chunk: TimelineChunk) -> None:
+        if self.count > CHUNK_TEXTS:
+            chunk = replace(chunk, seen_terms=self._seen_terms[model])
+        self._kept.append(model, model.author_predictor.observe(chunk))
+
+    def close(self) -> None:
+        self._kept.close()
+
     def language(self, hint: str | None) -> int:
         if 2 * self.scored_count < self.count:
             return OTHER
@@ -86,14 +96,16 @@ class Timeline:
         if model is None:
             return Verdict(np.empty(0), UNSUPPORTED)
         count = self.count if model.manifest.language == "any" else self.scored_count
-        predictor, observations = model.author_predictor, self.observations[model]
+        predictor, observations = model.author_predictor, self._kept.items(model)
         if predictor.reads_profile and len(self._profile_indexes):
             tokens = self._profile.tokens(model.lexicon)
             chunk = TimelineChunk(self._profile.texts, tokens, self._profile_indexes)
             observations = [predictor.observe(chunk), *observations]
         elif count == 0:
             return Verdict(np.empty(0), "too_few_tweets")
-        return predictor.decide(np.concatenate(observations), count)
+        joined = np.concatenate(observations)
+        del observations
+        return predictor.decide(joined, count)
 
     def aggressiveness(self) -> Aggressiveness:
         if self.scored_count == 0:
@@ -114,6 +126,6 @@ class Timeline:
                 del sourced["index"]
                 named.append(sourced)
                 continue
-            ids = pickle.loads(self._ids[item["index"] // CHUNK_TEXTS])
+            ids = self._kept.item(_IDS, item["index"] // CHUNK_TEXTS)
             named.append(item | {"id": ids[item["index"]]} if item["index"] in ids else item)
         return named

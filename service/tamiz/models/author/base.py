@@ -19,6 +19,8 @@ PROFILE_INDEXES = {name: -1 - place for place, name in enumerate(PROFILE_FIELDS)
 #: Under this many, finding nothing in a timeline is put down to its length.
 FEW_TWEETS = 5
 
+SeenTerms = dict[Predictor, NDArray[np.bool_]]
+
 
 @dataclass(frozen=True)
 class TimelineChunk:
@@ -32,6 +34,8 @@ class TimelineChunk:
     tokens: Tokens
     indexes: NDArray[np.int64]
     scores: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
+    #: In a long timeline, where a predictor that counts each term once may note those it has met.
+    seen_terms: SeenTerms | None = None
 
     def select(self, chosen: NDArray[np.bool_]) -> "TimelineChunk":
         """Return the chunk of some of the tweets."""

@@ -83,7 +83,7 @@ class SpreaderPredictor(AuthorPredictor):
         strongest = [("score", float), ("index", int), ("wording", int)]
         return np.dtype(
             [
-                ("terms", float, len(self.terms)),
+                ("terms", np.float32, len(self.terms)),
                 ("excess", float, len(ATTRIBUTES)),
                 ("hateful", int),
                 ("abusive", int),
@@ -113,7 +113,8 @@ class SpreaderPredictor(AuthorPredictor):
     def features(self, observations: NDArray[Any], tweet_count: int) -> NDArray[np.float64]:
         length, (usual, spread, _) = max(tweet_count, _ENOUGH), self._widened
         abuse = observations["excess"].sum(axis=0) / length
-        rates = (observations["terms"].sum(axis=0) + (length - tweet_count) * usual) / length
+        counts = observations["terms"].sum(axis=0, dtype=float)
+        rates = (counts + (length - tweet_count) * usual) / length
         return np.append(np.log(abuse + _BASE_RATE), np.minimum(rates / spread, 1))
 
     def decide(self, observations: NDArray[Any], tweet_count: int) -> Verdict:

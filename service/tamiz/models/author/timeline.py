@@ -66,9 +66,14 @@ class TimelinePredictor(AuthorPredictor):
         """Return a row (term, tweet index) for the first use of each known term."""
         tokens = chunk.tokens
         skipped = tokens.retweets & (not self.reads_retweets)
-        return _first_uses(
+        uses = _first_uses(
             tokens.words, tokens.bounds, skipped, chunk.indexes, self._table, len(self.keys)
         )
+        if chunk.seen_terms is not None:
+            seen = chunk.seen_terms.setdefault(self, np.zeros(len(self.keys), np.bool_))
+            uses = uses[~seen[uses[:, 0]]]
+            seen[uses[:, 0]] = True
+        return uses
 
     def project(self, observations: NDArray[np.int32]) -> Projection:
         indexes, by_tweet, sums, norm, count = _add_up(observations, self.salience, self.weights)
