@@ -10,7 +10,7 @@ from tamiz.formats.rows import Id
 from tamiz.formats.writers import Result
 
 #: A longer timeline waits on disk while it is read.
-_HELD_BYTES = 1 << 24
+_HELD_BYTES = 1 << 22
 
 
 class PackedRows(NamedTuple):

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 #: More chunks than a request can have, so the service never needs a disk.
 HELD_CHUNKS = 32
-_HELD_BYTES = 1 << 23
+_HELD_BYTES = 1 << 22
 
 
 class Spool:

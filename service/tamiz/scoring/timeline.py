@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tamiz.errors import InputError
 from tamiz.limits import MAX_TEXT_CHARS, PLACES
-from tamiz.models.author.base import SeenTerms, PROFILE_INDEXES, TimelineChunk, Verdict
+from tamiz.models.author.base import PROFILE_INDEXES, SeenTerms, TimelineChunk, Verdict
 from tamiz.models.model import Model
 from tamiz.models.tweet.base import TextChunk
 from tamiz.models.tweet.language import ENGLISH, OTHER, SPANISH

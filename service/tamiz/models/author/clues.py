@@ -17,6 +17,7 @@ RULE = np.dtype(
     [(name, np.int64) for name in ("tally", "kinds", "all", "any", "unless")]
     + [("weight", np.float64)]
 )
+STRENGTH = np.dtype([("row", np.int32), ("label", np.int32), ("strength", np.float32)])
 # A tally's settings for one label. See ``knowledge/region/rules.toml``.
 TALLY = np.dtype(
     [(name, np.float64) for name in ("gain", "scale", "per_tweet", "power", "cap", "repeats")]
@@ -27,11 +28,11 @@ _FREE_REPEATS = 2
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """Log-odds by tally and label, and each mention's strength for each label."""
+    """Log-odds by tally and label, and a ``STRENGTH`` for each mention and label that it backs."""
 
     points: NDArray[np.float64]
     totals: NDArray[np.float64]
-    strengths: NDArray[np.float32]
+    strengths: NDArray[Any]
     tweet_count: int
 
 
@@ -51,18 +52,16 @@ class Clues:
     def weigh(self, mentions: Mentions) -> Findings:
         """Add up a timeline's mentions. A tweet counts once, however often it was posted."""
         points, totals = np.zeros((2, *self.tallies.shape))
-        strengths = np.zeros((self.tallies.shape[1], len(mentions)), np.float32)
-        tweet_count = _weigh(
-            mentions, self.bounds, self.senses, self.rules, self.tallies, points, totals, strengths
+        strengths, tweet_count = _weigh(
+            mentions, self.bounds, self.senses, self.rules, self.tallies, points, totals
         )
         return Findings(points, totals, strengths, tweet_count)
 
     def evidence(self, mentions: Mentions, findings: Findings, label: int) -> list[Evidence]:
         """Return the tweets that speak most for a label, each with its strongest term."""
-        strengths = findings.strengths[label]
-        rows = strengths.nonzero()[0]
+        own = findings.strengths[findings.strengths["label"] == label]
         terms: dict[int, str] = {}
-        for row in rows[np.argsort(-strengths[rows], kind="stable")]:
+        for row in own["row"][np.argsort(-own["strength"], kind="stable")]:
             _, _, index, phrase = mentions.item(row)
             terms.setdefault(index, self.phrases.terms[phrase])
             if len(terms) == MAX_EVIDENCE:
@@ -81,6 +80,24 @@ def _holds(rule: Any, kind: int, cues: int) -> bool:
 
 
 @kernel
+def _first_rows(mentions: Mentions) -> NDArray[np.int32]:
+    """Return where each distinct tweet first comes, in a fifth of the memory of a ``dict``."""
+    slots = np.full(2 * len(mentions) + 1, -1, np.int32)
+    rows, count = np.empty(len(mentions), np.int32), 0
+    for row in range(len(mentions)):
+        if mentions[row]["phrase"]:
+            continue
+        fingerprint = mentions[row]["fingerprint"]
+        slot = fingerprint % len(slots)
+        while slots[slot] >= 0 and mentions[slots[slot]]["fingerprint"] != fingerprint:
+            slot = (slot + 1) % len(slots)
+        if slots[slot] < 0:
+            slots[slot] = rows[count] = row
+            count += 1
+    return rows[:count]
+
+
+@kernel
 def _weigh(
     mentions: Mentions,
     bounds: NDArray[np.int32],
@@ -89,17 +106,14 @@ def _weigh(
     tallies: NDArray[Any],
     points: NDArray[np.float64],
     totals: NDArray[np.float64],
-    strengths: NDArray[np.float32],
-) -> int:
-    first_rows = {}
-    for row in range(len(mentions)):
-        if mentions[row]["phrase"] == 0 and mentions[row]["fingerprint"] not in first_rows:
-            first_rows[mentions[row]["fingerprint"]] = row
+) -> tuple[NDArray[Any], int]:
+    first_rows = _first_rows(mentions)
     tweet_count = len(first_rows)
+    strengths, count = np.empty(64, STRENGTH), 0
 
     uses = np.zeros(len(bounds), np.int32)
     in_tweet = np.zeros(totals.shape)
-    for first in first_rows.values():
+    for first in first_rows:
         row = first + 1
         while row < len(mentions) and mentions[row]["phrase"]:
             phrase, cues, counted = mentions[row]["phrase"], mentions[row]["cues"], False
@@ -116,9 +130,12 @@ def _weigh(
                     # A tweet weighs what its best mention does.
                     totals[t, label] += max(weight - in_tweet[t, label], 0.0)
                     in_tweet[t, label] = max(weight, in_tweet[t, label])
-                    if tally["within"] == t:
-                        strength = weight * tally["gain"] / tally["scale"]
-                        strengths[label, row] = max(strength, strengths[label, row])
+                    if tally["within"] == t and weight * tally["gain"] > 0:
+                        if count == len(strengths):
+                            strengths = np.concatenate((strengths, strengths))
+                        found, count = strengths[count], count + 1
+                        found["row"], found["label"] = row, label
+                        found["strength"] = weight * tally["gain"] / tally["scale"]
             uses[phrase] += counted
             row += 1
         if row > first + 1:
@@ -131,4 +148,4 @@ def _weigh(
             points[t, label] = min(tally["gain"] * np.log1p(ratio ** tally["power"]), tally["cap"])
             points[t, label] *= min(tweet_count / tally["full_at"], 1.0)
             points[t, label] = min(points[t, label], points[tally["within"], label])
-    return tweet_count
+    return strengths[:count], tweet_count
