@@ -100,18 +100,21 @@ class AuthorProfiler:
         chunk, hints = TextChunk(texts), read_hints(hint, len(texts))
         judged = self._words.apply(chunk)[0] if self._words else chunk
         results: dict[TweetScorer, TweetResults] = {}
-        needed = (source for model, source in self._sources.items() if model.manifest.name in names)
+        needed = {source for model, source in self._sources.items() if model.manifest.name in names}
+        flags = {}
         for source in {self._tweets, *needed}:
             scored = source.router.score(judged, hints)
             results[source] = TweetResults(source.attributes, scored.languages, scored.matrix, None)
+            flags[source] = source.router.flags(scored) if source in needed else {}
             if source is self._tweets:
                 readable, indexes = timeline.add(results[source], scored.languages, scored.spanish)
         # Until the last chunk, the author's language may still turn out to be any of them.
         languages = [timeline.language(hint)] if last else range(len(CODES))
         wanted = {self._models[name].get(language) for name in names for language in languages}
         for model in filter(None, wanted):
-            scores = results[self._sources.get(model, self._tweets)].scores
-            seen = TimelineChunk(texts, chunk.tokens(model.lexicon), indexes, scores)
+            source = self._sources.get(model, self._tweets)
+            scores = results[source].scores
+            seen = TimelineChunk(texts, chunk.tokens(model.lexicon), indexes, scores, flags[source])
             if model.manifest.language != "any":
                 seen = seen.select(readable)
             timeline.observe(model, seen)

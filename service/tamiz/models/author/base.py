@@ -27,13 +27,15 @@ class TimelineChunk:
     """Consecutive tweets of one author. A long timeline is read a chunk at a time.
 
     ``indexes`` gives each tweet's place in the timeline as it was sent. ``scores`` holds each
-    tweet's probability under the tweet models that the author model names as its inputs.
+    tweet's probability under the tweet models that the author model names as its inputs, and
+    ``flags`` their verdicts at their own thresholds, whatever a deployment has set.
     """
 
     texts: Sequence[str]
     tokens: Tokens
     indexes: NDArray[np.int64]
     scores: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
+    flags: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)
     #: In a long timeline, where a predictor that counts each term once may note those it has met.
     seen_terms: SeenTerms | None = None
 
@@ -42,8 +44,9 @@ class TimelineChunk:
         if chosen.all():
             return self
         scores = {name: values[chosen] for name, values in self.scores.items()}
+        flags = {name: values[chosen] for name, values in self.flags.items()}
         texts = list(compress(self.texts, chosen))
-        return TimelineChunk(texts, self.tokens.select(chosen), self.indexes[chosen], scores)
+        return TimelineChunk(texts, self.tokens.select(chosen), self.indexes[chosen], scores, flags)
 
 
 @dataclass(frozen=True)

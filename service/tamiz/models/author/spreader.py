@@ -1,7 +1,8 @@
-"""Judges whether an author spreads hate, by how often and how they abuse others.
+"""Judges whether an author attacks people for who they are, again and again.
 
-It reads the tweet models' scores and the words that have a class in the lexicon. Names, parties,
-flags and identity terms are not among its terms, so they can't sway it. Everything is a rate per
+A flag needs several hateful tweets, which are its evidence. Among the authors who have them, it
+weighs the tweet models' scores and the words that have a class in the lexicon. Names, parties,
+flags and identity terms are not among those words, so they can't sway it. Everything is a rate per
 tweet, so a longer timeline of the same kind gets the same score.
 """
 
@@ -24,10 +25,14 @@ READ_CLASSES = np.zeros(256, bool)
 READ_CLASSES[classes.RUDE_FIRST : classes.HOSTILE_END] = True
 READ_CLASSES[classes.IDENTITY_END : len(classes.NAMES)] = True
 READ_CLASSES[classes.NAMES.index("role")] = False
+# An attack on who someone is names a group, or uses a slur for it.
+_NAMES_GROUP = np.isin(classes.NAMES, ["slur", "sexist_slur"])
+_NAMES_GROUP[classes.HOSTILE_END : classes.IDENTITY_END] = True
 
 # A score adds to the rate of abuse what it has over this floor, so harmless tweets add nothing.
 _FLOOR = 0.2
 _BASE_RATE = 0.005
+# Where a model is not ``hateful_only``, a tweet is abusive from this score of either attribute.
 _ABUSIVE = 0.5
 # A shorter timeline is read as if it went on with harmless tweets in the usual words.
 _ENOUGH, _ENOUGH_FOR_BLATANT = 100, 30
@@ -47,6 +52,8 @@ class SpreaderPredictor(AuthorPredictor):
     A term is a word class's number or a word's key, and ``usual`` is its rate in training.
     Whatever their words, an author reaches even odds when ``blatant_share`` of their tweets are
     hateful. A flag needs ``min_abusive`` different abusive tweets, and ``min_share`` of them all.
+    With ``hateful_only``, a tweet is abusive if it is flagged hateful and names a group or has a
+    slur. Without it, as in models of format 1, an aggressive tweet is abusive too.
     """
 
     terms: NDArray[np.int64]
@@ -59,6 +66,7 @@ class SpreaderPredictor(AuthorPredictor):
     min_share: float
     slope: float = 1.0
     intercept: float = 0.0
+    hateful_only: bool = False
 
     def rescaled(self, slope: float, intercepts: ArrayLike) -> Self:
         intercept = self.intercept * slope + float(np.ravel(intercepts)[-1])
@@ -96,9 +104,14 @@ class SpreaderPredictor(AuthorPredictor):
         _count(terms_of(chunk), self._places, tally["terms"][0])
         scores = np.array([chunk.scores[name] for name in ATTRIBUTES])
         tally["excess"] = np.maximum(scores - _FLOOR, 0).sum(axis=1) / (1 - _FLOOR)
-        strengths = scores.max(axis=0)
-        abusive = np.flatnonzero(strengths >= _ABUSIVE)
-        tally["hateful"], tally["abusive"] = (scores[0] >= _ABUSIVE).sum(), len(abusive)
+        if self.hateful_only:
+            strengths, abusive = scores[0], hateful_tweets(chunk)
+            tally["hateful"] = len(abusive)
+        else:
+            strengths = scores.max(axis=0)
+            abusive = np.flatnonzero(strengths >= _ABUSIVE)
+            tally["hateful"] = (scores[0] >= _ABUSIVE).sum()
+        tally["abusive"] = len(abusive)
         keys, bounds = chunk.tokens.words["key"], chunk.tokens.bounds
         strongest = _strongest(
             [
@@ -134,6 +147,16 @@ class SpreaderPredictor(AuthorPredictor):
             can_flag=len(strongest) >= self.min_abusive and abusive >= self.min_share * tweet_count,
             can_clear=tweet_count >= _ENOUGH or abusive < _DOUBTFUL_SHARE * tweet_count,
         )
+
+
+def hateful_tweets(chunk: TimelineChunk) -> NDArray[np.int64]:
+    """Return the places of the tweets that are flagged hateful, and name a group or have a slur.
+
+    The hateful model's other flags are mostly plain insults.
+    """
+    kinds, bounds = chunk.tokens.words["word_class"], chunk.tokens.bounds
+    flagged = np.flatnonzero(chunk.flags["hateful"])
+    return flagged[[_NAMES_GROUP[kinds[bounds[i] : bounds[i + 1]]].any() for i in flagged]]
 
 
 def terms_of(chunk: TimelineChunk) -> NDArray[np.int64]:

@@ -25,7 +25,7 @@ from tamiz.settings import FAST
 
 
 class TweetScores(TransformerMixin, TextStep):
-    """Adds the shipped tweet models' scores to each author, and drops tweets they can't read.
+    """Adds the shipped tweet models' verdicts to each author, and drops tweets they can't read.
 
     It takes their fast forms, so that an author gets the same verdict in both modes.
 
@@ -49,7 +49,8 @@ class TweetScores(TransformerMixin, TextStep):
             scored = router.score(TextChunk(author.texts), read_hints(None, len(author.texts)))
             matrix = scored.matrix.round(PLACES)
             scores = {name: matrix[:, columns.start] for name, columns in router.columns.items()}
-            authors.append(replace(author, scores=scores).select(scored.languages != OTHER))
+            read = replace(author, scores=scores, flags=router.flags(scored))
+            authors.append(read.select(scored.languages != OTHER))
         return authors
 
     def store(self, model: Model) -> Model:
@@ -62,26 +63,29 @@ class TweetScores(TransformerMixin, TextStep):
 class SpreaderClassifier(AuthorClassifier[SpreaderPredictor]):
     """Logistic regression on an author's rates of abuse and rude words, after ``TweetScores``.
 
+    Whatever the labels, it flags only authors who have hateful tweets.
+
     Parameters
     ----------
     C : float, default=1.0
         The inverse strength of regularisation.
     min_authors : int, default=5
         A word counts if this many authors use it.
-    blatant_share : float, default=0.15
+    blatant_share : float, default=0.05
         Whatever their words, an author reaches even odds when this share of tweets is hateful.
     min_tweets : int, default=10
         The service abstains on a shorter timeline.
-    min_abusive : int, default=3
-        A flag needs this many different abusive tweets.
-    min_share : float, default=0.015
-        A flag needs this share of the tweets to be abusive.
+    min_abusive : int, default=2
+        A flag needs this many different hateful tweets. From 1 to 5.
+    min_share : float, default=0.01
+        A flag needs this share of the tweets to be hateful.
 
     Examples
     --------
-    >>> rude, kind = ["Eres un idiota", "Pinche imbécil"] * 50, ["Qué bonito día"] * 100
+    >>> hateful = ["Los inmigrantes son una plaga", "Los gays me dan asco"] * 50
+    >>> kind = ["Qué bonito día"] * 100
     >>> model = make_pipeline(Normaliser(), TweetScores(), SpreaderClassifier())
-    >>> model.fit([rude, kind] * 5, [1, 0] * 5).predict([rude]).tolist()
+    >>> model.fit([hateful, kind] * 5, [1, 0] * 5).predict([hateful]).tolist()
     [1]
     """
 
@@ -89,10 +93,10 @@ class SpreaderClassifier(AuthorClassifier[SpreaderPredictor]):
         self,
         C: float = 1.0,
         min_authors: int = 5,
-        blatant_share: float = 0.15,
+        blatant_share: float = 0.05,
         min_tweets: int = 10,
-        min_abusive: int = 3,
-        min_share: float = 0.015,
+        min_abusive: int = 2,
+        min_share: float = 0.01,
     ) -> None:
         self.C = C
         self.min_authors = min_authors
@@ -123,6 +127,7 @@ class SpreaderClassifier(AuthorClassifier[SpreaderPredictor]):
             self.min_tweets,
             self.min_abusive,
             self.min_share,
+            hateful_only=True,
         )
         features = [blank.features(blank.observe(author), len(author.texts)) for author in X]
         fitted = LogisticRegression(C=self.C, max_iter=500).fit(features, y, sample_weight)

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tamiz.errors import InputError, ModelError
+from tamiz.limits import PLACES
 from tamiz.models.model import Model
 from tamiz.models.tweet.base import ChunkScores, Member, TextChunk, TweetPredictor
 from tamiz.models.tweet.language import CODES, NO_HINT, LanguagePredictor
@@ -51,6 +53,23 @@ class Router:
         for columns in self._shares:
             matrix[:, columns] /= matrix[:, columns].sum(axis=1, keepdims=True)
         return scores
+
+    def flags(self, scores: ChunkScores) -> dict[str, NDArray[np.bool_]]:
+        """Return each binary attribute's flags, at the thresholds in its models' manifests."""
+        matrix = scores.matrix.round(PLACES)
+        return {
+            name: matrix[:, self.columns[name].start] >= thresholds[scores.languages]
+            for name, thresholds in self._thresholds.items()
+        }
+
+    @cached_property
+    def _thresholds(self) -> dict[str, NDArray[np.float64]]:
+        found: dict[str, NDArray[np.float64]] = defaultdict(lambda: np.full(len(CODES), np.inf))
+        for name, by_language in self.models.items():
+            for language, model in by_language.items():
+                if model.manifest.binary:
+                    found[name][language] = model.manifest.threshold
+        return dict(found)
 
 
 def _width(name: str, models: Sequence[Model]) -> int:

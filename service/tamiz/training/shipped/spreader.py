@@ -1,5 +1,6 @@
-"""The hate-spreader models, from PAN 2021's authors and, in Spanish, ordinary ones."""
+"""The hate-spreader models, from PAN 2021's authors and ordinary ones."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,124 +8,154 @@ from typing import Any
 import joblib
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import clone
 from sklearn.model_selection import RepeatedStratifiedKFold
 
+from tamiz.limits import PLACES
+from tamiz.models.author.base import TimelineChunk
 from tamiz.models.author.spreader import SpreaderPredictor
+from tamiz.models.author.spreader_classifier import SpreaderClassifier
+from tamiz.models.bundle import SHIPPED
 from tamiz.models.manifest import Manifest
-from tamiz.training.answers import Answers
+from tamiz.models.model import Model
+from tamiz.training import recipes
 from tamiz.training.calibration import false_alarm_threshold
-from tamiz.training.examples import Examples
-from tamiz.training.fitting import Trainer
-from tamiz.training.metrics import Figure, rate
-from tamiz.training.shipped import Built, profiles
+from tamiz.training.plans import SPREADER, SPREADER_RECIPE
+from tamiz.training.shipped import Built, profiles, written
 from tamiz.training.shipped.corpora import credit, read_pan21, read_rows
 from tamiz.training.shipped.markdown import table
 
-ORDINARY = """\
-Authors who were not collected for abuse (nor checked for it) that are flagged, by how many of
-their tweets are read. The longer rows join authors of the same country or field, since few
-timelines are that long.
-
-{table}"""
-NO_ORDINARY = "We have no ordinary English timelines, so their false-alarm rate is unknown."
+# Under this, an author with one hateful tweet would abstain instead of being cleared.
+_LOWEST_THRESHOLD = 0.15
+# An author with this many tweets that are labelled hateful counts as a real spreader.
+_REPEATED = 2
+_JOINED = 1000
 
 
 def build(config: dict[str, Any], corpora: Path) -> list[Built]:
-    built = [_build(code, own, config, corpora) for code, own in config["languages"].items()]
+    codes: dict[str, str] = {}
+    for folder in config["labels"]:
+        codes |= written.read_labels(SHIPPED / folder)
+    hateful = {
+        key: 1.0 if "H" in code else 0.5 for key, code in codes.items() if "H" in code.upper()
+    }
+    built = [
+        _build(language, own, config["repeats"], corpora, hateful)
+        for language, own in config["languages"].items()
+    ]
     version = joblib.hash([each.model.manifest.version for each in built])[:12]
     return [replace(each, model=each.model.with_version(version)) for each in built]
 
 
-def _build(language: str, own: dict[str, Any], config: dict[str, Any], corpora: Path) -> Built:
+def _build(
+    language: str, own: dict[str, Any], repeats: int, corpora: Path, hateful: Mapping[str, float]
+) -> Built:
     timelines, labels = read_pan21(corpora, "train", language)
-    pan_count, weights, data = (
-        len(labels),
-        [1.0] * len(labels),
-        [credit("authors/pan21", len(labels))],
-    )
-    for name, weight in own.get("ordinary", {}).items():
+    pan_count, weights = len(labels), [1.0] * len(labels)
+    data = [credit("authors/pan21", pan_count)]
+    for name, weight in own["ordinary"].items():
         rows = read_rows(corpora, f"{name}.train")
         timelines += [row["tweets"] for row in rows]
         labels, weights = labels + [0] * len(rows), weights + [weight] * len(rows)
         data.append(credit(name, len(rows)))
-    manifest = Manifest("hate_spreader", language, "author", "hate-spreader", ["0", "1"], 0.5)
-    examples = Examples.of_authors(timelines, [str(label) for label in labels])
-    trainer = Trainer(manifest, examples, params=own["classifier"], weights=weights)
-    trials = []
-    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=config["repeats"], random_state=0)
-    for _, unseen in folds.split(labels, labels):
-        trials.append((trainer.fit(~np.isin(np.arange(len(labels)), unseen)), unseen))
+    truth, in_pan = np.array(labels), np.arange(len(labels)) < pan_count
 
-    def held_out(threshold: float, rows: range) -> tuple[Answers, NDArray[np.int64]]:
-        """Return those rows' answers from the fits that had not seen them, and their labels."""
-        parts = [(each, np.intersect1d(unseen, rows)) for each, unseen in trials]
-        answers = [
-            profiles.served(each.with_manifest(threshold=threshold), [timelines[i] for i in part])
-            for each, part in parts
-        ]
-        return Answers.join(answers), trainer.truth[np.concatenate([part for _, part in parts])]
+    # The first steps learn nothing from the authors, so each tweet is scored once for all folds.
+    pipeline = recipes.build(SPREADER_RECIPE, unit="author", language=language, seed=0)
+    authors = pipeline[:-1].fit_transform(timelines)
+    classifier = pipeline[-1].set_params(**own["classifier"])
+    scores = _cross_validate(classifier, authors, truth, np.array(weights), repeats)
+    lowest = false_alarm_threshold(scores[:, ~in_pan].ravel(), own["false_alarms"])
+    threshold = max(round(lowest, 2), _LOWEST_THRESHOLD)
+    classifier.fit(authors, truth, weights)
+    manifest = Manifest(SPREADER, language, "author", SPREADER_RECIPE, ["0", "1"], threshold)
+    model = Model.from_pipeline(pipeline, manifest)
 
-    threshold = 0.5
-    if "false_alarms" in own:
-        # At a threshold of 0, the only authors without a score are those who can't be flagged.
-        ordinary, _ = held_out(0.0, range(pan_count, len(labels)))
-        lowest = false_alarm_threshold(ordinary.positive_scores, own["false_alarms"])
-        threshold = max(round(lowest, 2), 0.01)
-    answers, truth = held_out(threshold, range(pan_count))
-    model = trainer.fit().with_manifest(threshold=threshold)
-
-    def judge(timelines: profiles.Timelines) -> NDArray[np.int64]:
-        return profiles.served(model, timelines).predicted
-
-    figures: dict[str, Any] = {}
+    shares, flagged = profiles.Shares(), scores >= threshold
     card = profiles.card(
         "spreader",
         threshold=threshold,
         terms=len(model.predictor_as(SpreaderPredictor).terms),
         published=own["published"],
-        cross_validated=np.mean(answers.predicted == truth),
-        by_length=_on_pan(judge, *read_pan21(corpora, "test", language), figures),
-        ordinary=_on_ordinary(judge, own.get("tests", {}), corpora, figures),
-        **model.manifest.steps[-1]["params"],
+        false_alarms=own["false_alarms"],
+        cross_validated=np.mean(flagged[:, in_pan] == truth[in_pan]),
+        by_labels=_by_labels(flagged[0], in_pan, _count(timelines, hateful), shares),
+        by_length=_on_pan(model, *read_pan21(corpora, "test", language), shares),
+        ordinary=_on_ordinary(model, own["tests"], corpora, shares),
+        **classifier.get_params(),
     )
-    return Built(model.revised(data=data, figures=figures), card)
+    return Built(model.revised(data=data, figures=shares.values), card)
 
 
-def _share(hits: NDArray[np.bool_]) -> Figure:
-    return rate(int(hits.sum()), len(hits))
+def _cross_validate(
+    classifier: SpreaderClassifier,
+    authors: Sequence[TimelineChunk],
+    truth: NDArray[np.int64],
+    weights: NDArray[np.float64],
+    repeats: int,
+) -> NDArray[np.float64]:
+    """Return held-out scores, a row for each repeat, with NaN where no threshold would flag."""
+    scores = np.empty((repeats, len(authors)))
+    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=0)
+    for number, (seen, unseen) in enumerate(folds.split(truth, truth)):
+        fitted = clone(classifier).fit([authors[i] for i in seen], truth[seen], weights[seen])
+        scores[number // 5, unseen] = [
+            verdict.probabilities[-1] if verdict.flag(0)[0] else np.nan
+            for verdict in fitted.verdicts([authors[i] for i in unseen])
+        ]
+    return scores.round(PLACES)
+
+
+def _count(timelines: profiles.Timelines, hateful: Mapping[str, float]) -> NDArray[np.float64]:
+    """Count each author's different tweets that are labelled hateful."""
+    return np.array(
+        [sum(hateful.get(written.text_hash(text), 0.0) for text in set(each)) for each in timelines]
+    )
+
+
+def _by_labels(
+    flagged: NDArray[np.bool_],
+    in_pan: NDArray[np.bool_],
+    counts: NDArray[np.float64],
+    shares: profiles.Shares,
+) -> str:
+    kinds = {"no hateful tweet": counts == 0, f"{_REPEATED} or more": counts >= _REPEATED}
+    rows = []
+    for source, own in (("Ordinary", ~in_pan), ("PAN 2021", in_pan)):
+        cells = (
+            shares.share(f"share flagged, cross-validated: {source}, {kind}", flagged[own & chosen])
+            for kind, chosen in kinds.items()
+        )
+        rows.append((source, *cells))
+    return table(("Training authors", *(f"Flagged, with {kind}" for kind in kinds)), rows)
 
 
 def _on_pan(
-    judge: Any, timelines: list[list[str]], labels: list[int], figures: dict[str, Any]
+    model: Model, timelines: list[list[str]], labels: list[int], shares: profiles.Shares
 ) -> str:
     truth, rows = np.array(labels), []
     for length in (10, 50, 200):
-        given = judge([tweets[:length] for tweets in timelines])
-        accuracy = _share(given == truth)
-        figures[f"PAN 2021 accuracy, {length} tweets"] = accuracy._asdict() | {
-            "n": len(truth),
-            "baseline": 0.5,
-        }
+        given = profiles.served(model, [tweets[:length] for tweets in timelines]).predicted
+        accuracy = shares.share(f"PAN 2021 accuracy, {length} tweets", given == truth, 0.5)
         flagged = (f"{(given[truth == label] == 1).mean():.0%}" for label in (1, 0))
-        rows.append((length, len(truth), accuracy, *flagged, f"{(given < 0).mean():.0%}"))
-    header = ("Tweets", "Authors", "Accuracy", "Spreaders flagged", "Others flagged", "Abstains")
-    return table(header, rows)
+        rows.append((length, accuracy, *flagged, f"{(given < 0).mean():.0%}"))
+    return table(("Tweets", "Accuracy", "Spreaders flagged", "Others flagged", "Abstains"), rows)
 
 
-def _on_ordinary(judge: Any, tests: dict[str, str], corpora: Path, figures: dict[str, Any]) -> str:
+def _on_ordinary(model: Model, tests: list[str], corpora: Path, shares: profiles.Shares) -> str:
     rows = []
-    for name, field in tests.items():
-        authors = sorted(read_rows(corpora, name), key=lambda row: row[field])
-        timelines = [row["tweets"] for row in authors]
+    for name in tests:
+        timelines = [row["tweets"] for row in read_rows(corpora, name)]
         stream = [text for tweets in timelines for text in tweets]
-        samples = {f"first {n}": [tweets[:n] for tweets in timelines] for n in (10, 50)}
-        samples["all"] = timelines
-        for n in (200, 1000, 3200):
-            samples[f"{n:,}, joined"] = [stream[i : i + n] for i in range(0, len(stream) - n, n)]
-        for about, sample in samples.items():
-            flagged = _share(judge(sample) == 1)
-            rows.append((name, about, len(sample), flagged))
-            if about == "all":
-                figures[f"share flagged, {name}"] = flagged._asdict() | {"n": len(sample)}
-    header = ("Authors", "Tweets", "Timelines", "Flagged")
-    return ORDINARY.format(table=table(header, rows)) if rows else NO_ORDINARY
+        joined = [stream[i : i + _JOINED] for i in range(0, len(stream) - _JOINED, _JOINED)]
+        samples = {"": timelines, ", 30 tweets": [t[:30] for t in timelines], ", joined": joined}
+        cells = (
+            shares.share(f"share flagged, {name}{about}", _flags(model, sample))
+            for about, sample in samples.items()
+        )
+        rows.append((name, *cells))
+    return table(("Authors", "Whole timeline", "First 30 tweets", f"{_JOINED:,}, joined"), rows)
+
+
+def _flags(model: Model, timelines: profiles.Timelines) -> NDArray[np.bool_]:
+    return np.asarray(profiles.served(model, timelines).predicted == 1)
