@@ -29,6 +29,7 @@ parameters_default_constructible set_params valid_tag_types
 """
 RUDE = ["eres un idiota", "pinche imbécil", "qué estúpido eres", "cállate, idiota", "vete, basura"]
 KIND = ["eres un genio", "qué bonito día", "gracias por todo", "vamos al cine", "buen trabajo"]
+HATEFUL = ["los inmigrantes son una plaga", "los gays me dan asco", "malditos maricones"]
 TEXTS, FLAGS = (RUDE + KIND) * 3, ([1] * 5 + [0] * 5) * 3
 AUTHORS = [[*pool[: 3 + n % 3], KIND[n % 5]] * 4 for n in range(10) for pool in (RUDE, KIND)]
 AUTHOR_LABELS = {
@@ -51,7 +52,9 @@ def problem(name):
     """Return a classifier, the samples as its earlier steps give them, and their labels."""
     require_inputs(name)
     before = [Normaliser(), *([SCORES_READ[name]()] if name in SCORES_READ else [])]
-    if name in AUTHOR_LABELS:
+    if name == "SpreaderClassifier":
+        X, y = [HATEFUL * 4, KIND * 4] * 10, AUTHOR_LABELS[name] * 10
+    elif name in AUTHOR_LABELS:
         X, y = AUTHORS, AUTHOR_LABELS[name] * 10
     elif name == "TwoStageClassifier":
         X, y = TEXTS, FLAGS

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tamiz.errors import InputError
@@ -15,6 +17,30 @@ HATEFUL = [
     for group in ("inmigrantes", "gays", "musulmanes")
     for slander in ("son una plaga", "me dan asco", "son basura y hay que expulsarlos")
 ]
+RUDE = {
+    "es": [
+        f"{target} {insult}"
+        for target in ("Los diputados", "Los del América", "Esos árbitros", "Los del gobierno")
+        for insult in (
+            "son unos pendejos",
+            "son una plaga de ratas",
+            "me dan asco, hijos de puta",
+            "son basura y hay que echarlos",
+            "que chinguen a su madre",
+        )
+    ],
+    "en": [
+        f"{target} {insult}"
+        for target in ("Senators", "United fans", "These referees", "The Tories")
+        for insult in (
+            "are fucking idiots",
+            "are vermin",
+            "disgust me, sons of bitches",
+            "are trash and should be kicked out",
+            "can go fuck themselves",
+        )
+    ],
+}
 FRENCH = "Nous avons passé une très belle journée au bord de la mer avec les enfants"
 
 
@@ -38,6 +64,52 @@ def test_flags_a_spreader_with_the_hateful_tweets(scorer, harmless):
     assert verdict["flagged"] is True
     assert len(verdict["evidence"]) == 5
     assert all(item["index"] >= harmless for item in verdict["evidence"])
+
+
+@pytest.mark.parametrize("times", [1, 10])
+@pytest.mark.parametrize("language", RUDE)
+def test_rudeness_alone_is_never_flagged(scorer, language, times):
+    profile = scorer.profile_author(RUDE[language] * times)
+    assert profile["aggressiveness"]["share"] > 0.5
+    assert (profile["hate_spreader"]["flagged"], profile["hate_spreader"]["evidence"]) == (
+        False,
+        [],
+    )
+
+
+def test_one_hateful_tweet_among_rude_ones_is_no_flag(scorer):
+    assert spreader(scorer, RUDE["es"] + HATEFUL[:1])["flagged"] is False
+
+
+def test_all_the_evidence_is_hateful_tweets(scorer):
+    tweets = HATEFUL[:4] + RUDE["es"] + HARMLESS
+    verdict = spreader(scorer, tweets)
+    indexes = [item["index"] for item in verdict["evidence"]]
+    assert verdict["flagged"] is True
+    assert len(indexes) >= 2
+    assert set(indexes) <= {0, 1, 2, 3}
+    results = scorer.score_tweets([tweets[i] for i in indexes], mode="fast")
+    assert results.flagged["hateful"].all()
+    assert [item["score"] for item in verdict["evidence"]] == results.scores["hateful"].tolist()
+
+
+def test_a_tweet_is_hateful_from_its_own_models_threshold(scorer):
+    [model] = [model for model in scorer.models if model.manifest.key == "hate_spreader-es"]
+    inputs = [
+        each.revised(threshold=1.0) if each.manifest.key == "hateful-es" else each
+        for each in model.inputs
+    ]
+    strict = Scorer([*scorer.models, replace(model, inputs=tuple(inputs)).revised()])
+    evidence = spreader(strict, HARMLESS + HATEFUL)["evidence"]
+    assert all(item["score"] == 1 for item in evidence)
+    assert evidence != spreader(scorer, HARMLESS + HATEFUL)["evidence"]
+
+
+@pytest.mark.parametrize("mode", ["fast", "accurate"])
+def test_neither_the_mode_nor_a_threshold_for_tweets_changes_the_verdict(scorer, mode):
+    tuned = Scorer(scorer.models, Settings(thresholds={"hateful": 0}, mode=mode))
+    tweets = [*HARMLESS, "Hoy marchan las mujeres", *HATEFUL[:3]]
+    assert spreader(tuned, tweets) == spreader(scorer, tweets)
 
 
 def test_flags_an_english_spreader(scorer):
@@ -115,8 +187,8 @@ def test_refuses_bad_arguments(scorer, tweets, traits, message):
         scorer.profile_author(tweets, traits=traits)
 
 
-def test_a_short_abusive_timeline_is_not_cleared(scorer):
-    verdict = spreader(scorer, [*HARMLESS[:10], "Eres un idiota", "Cállate, imbécil"])
+def test_a_short_timeline_with_a_hateful_tweet_is_not_cleared(scorer):
+    verdict = spreader(scorer, HARMLESS[:9] + HATEFUL[:1])
     assert (verdict["flagged"], verdict["reason"]) == (None, "too_few_tweets")
 
 

@@ -121,7 +121,7 @@ def test_a_shipped_model_is_calibrated_in_the_datas_language(run, rows, write, t
 
 
 def test_the_shipped_author_models_are_calibrated_and_served(run, authors, write, tmp_path):
-    insults = ["Eres un pinche idiota", "Cállate, imbécil", "Das asco, basura"]
+    insults = ["Los inmigrantes son una plaga", "Los gays me dan asco", "Malditos maricones"]
     homes = ["Vivo en Monterrey, Nuevo León", "Vivo en Guadalajara, Jalisco"]
     records = [
         {"author": i, "tweets": [*each["tweets"], homes[i % 2], *insults * (i % 2)], "y": i % 2}

@@ -137,7 +137,8 @@ def test_a_location_model_keeps_what_it_knows_of_regions_that_the_data_lack(
 
 
 def test_pan_folders_train_a_hate_spreader_that_carries_its_inputs(run, authors, tmp_path):
-    folder, insults = tmp_path / "es", ["Eres un pinche idiota", "Cállate, imbécil", "Das asco"]
+    folder = tmp_path / "es"
+    insults = ["Los inmigrantes son una plaga", "Los gays me dan asco", "Malditos maricones"]
     folder.mkdir()
     for i, author in enumerate(authors[:12]):
         documents = "".join(

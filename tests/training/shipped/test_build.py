@@ -12,8 +12,8 @@ from tamiz import Scorer, bundle
 from tamiz.training.shipped.__main__ import main
 
 HOMES = {"MX": "Vivo en Monterrey, qué chido", "AR": "Vivo en Buenos Aires, che, qué quilombo"}
-INSULTS = ["Eres un idiota", "Cállate, imbécil de mierda", "Pinche estúpido", "Eres una basura"]
-ENGLISH = ["You are an idiot", "Shut up, you moron", "Stupid bitch", "You are trash, loser"]
+HATEFUL = [f"Los {group} son una plaga" for group in ("inmigrantes", "gays", "moros", "musulmanes")]
+ENGLISH = [f"{group} are vermin" for group in ("Immigrants", "Muslims", "Gay people", "Jews")]
 KIND = ["Thanks for the lovely park", "What a nice day it is", "I love this song so much"]
 
 
@@ -35,11 +35,13 @@ def corpora(tmp_path, rows):
 
     for split in ("train", "test"):
         write(f"country/pan17.{split}", authors(15, ("MX", "AR")))
+        write(f"ordinary/pan19_es.{split}", authors(10))
+        write(f"ordinary/pan19_en.{split}", [{"tweets": KIND * 4}] * 40)
         for name in ("figures", "crowd", "politices", "topics"):
             write(f"occupation/{name}.{split}", authors(5, occupation="health"))
         for name in ("governors", "crowd", "figures"):
             write(f"region/{name}.{split}", authors(3, region="northeast"))
-        for language, rude, calm in (("es", INSULTS, texts), ("en", ENGLISH, KIND)):
+        for language, rude, calm in (("es", HATEFUL, texts), ("en", ENGLISH, KIND)):
             folder = root / "authors/pan21" / split / language
             folder.mkdir(parents=True)
             (folder / "truth.txt").write_text("".join(f"a{n}:::{n % 2}\n" for n in range(20)))
@@ -72,7 +74,7 @@ def test_the_author_models_are_built_with_their_cards_and_served(corpora, tmp_pa
     assert country.data[0]["rows"] == 30
     assert spreader.figures["PAN 2021 accuracy, 200 tweets"]["value"] >= 0.9
 
-    profile = Scorer.load().profile_author([HOMES["MX"], "Soy enfermera", *INSULTS * 4])
+    profile = Scorer.load().profile_author([HOMES["MX"], "Soy enfermera", *HATEFUL * 4])
     assert profile["hate_spreader"]["flagged"]
     assert profile["location"]["region"]["label"] == "northeast"
     assert profile["occupation"]["label"] == "health"

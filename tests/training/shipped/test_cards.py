@@ -40,10 +40,17 @@ def test_spreader_accuracy(scorer, corpora, language):
     assert sum(right) / len(right) >= promised
 
 
-@pytest.mark.parametrize("name", ["authors/country/pan17.test", "authors/occupation/figures.test"])
-def test_spreader_false_alarms(scorer, corpora, name):
+@pytest.mark.parametrize(
+    ("name", "language"),
+    [
+        ("authors/ordinary/pan19_es.test", "es"),
+        ("authors/ordinary/pan19_en.test", "en"),
+        ("authors/occupation/figures.test", "es"),
+    ],
+)
+def test_spreader_false_alarms(scorer, corpora, name, language):
     given = flags(scorer, [row["tweets"] for row in read_rows(corpora, name)])
-    promised = figures("hate_spreader", "es")[f"share flagged, {name}"]["value"]
+    promised = figures("hate_spreader", language)[f"share flagged, {name}"]["value"]
     assert round(given.count(True) / len(given), 4) <= promised
 
 
