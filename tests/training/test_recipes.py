@@ -117,6 +117,9 @@ def test_other_languages_have_their_word_lists(name, language):
 )
 def test_a_traits_own_recipe_takes_authors_only(name, labels):
     X, _ = corpus(["kind", "rude"], 12, "author")
+    if name == "hate-spreader":
+        hateful = ["Los inmigrantes son una plaga", "Los gays me dan asco"]
+        X = [*X[:12], *([*tweets, *hateful] for tweets in X[12:])]
     model = recipe(name, "author").fit(X, np.repeat(labels, 12))
     second = model.predict_proba(X)[:, list(model.classes_).index(labels[1])]
     assert second[12:].mean() > second[:12].mean()
