@@ -1,9 +1,9 @@
-"""What decisions and a policy's word lists cost, in the fast mode on one core.
+"""What 10,000 listed words cost on one core, as a share of the speed under the built-in policy.
 
     python benchmarks/policies.py ../shared/corpora
 
-The listed words are real ones, drawn from those that other tweets use once. The rare lists
-match about one tweet in a hundred, and the common ones one in five.
+The words are real ones that other tweets use once. The rare list matches about one tweet in fifty,
+and the common list one in five. Times are of the processor, and the least of several turns.
 """
 
 import json
@@ -17,45 +17,59 @@ import click
 import workload
 
 from tamiz import Scorer
+from tamiz.api.app import create_app
 from tamiz.scoring.policies import PolicyFile
 from tamiz.text import builtin_lexicon, tokenise
 from tamiz.training.shipped.markdown import table
 
-TWEETS, WORDS, ROUNDS = 5_000, 10_000, 40
+TWEETS, WORDS = 5_000, 10_000
 
 
-def measure(corpora):
-    tweets = workload.tweets(corpora, "es", 12 * TWEETS)
-    counts = Counter(re.findall(r"(?<![\w@/.#])[a-zñ]{5,}\b", " ".join(tweets[TWEETS:])))
+def policy_file(texts, others):
+    counts = Counter(re.findall(r"(?<![\w@/.#])[a-zñ]{5,}\b", " ".join(others)))
     once = [word for word, n in counts.items() if n == 1]
     random.Random(0).shuffle(once)
-    used = {*" ".join(tokenise(tweets[:TWEETS], builtin_lexicon())).split()}
+    used = {*" ".join(tokenise(texts, builtin_lexicon())).split()}
     unused = [word for word in once if word not in used]
     lists = {"rare": once[:300] + unused[-WORDS + 300 :], "common": once[:WORDS]}
-    text = "\n".join(
+    lines = (
         f"{name}-{kind}.{name}_words = {json.dumps(listed)}"
         for name in ("block", "allow")
         for kind, listed in lists.items()
     )
-    scorer = Scorer.load(policy_file=PolicyFile("benchmark", text)).in_mode("fast")
-    texts, seconds = tweets[:TWEETS], {}
-    for _ in range(ROUNDS):
-        for policy in scorer.policies:
+    return PolicyFile("benchmark", "\n".join(lines))
+
+
+def race(policies, score, texts, turns):
+    """Return the built-in policy's speed, and each other's share of it."""
+    seconds = dict.fromkeys(policies, float("inf"))
+    for _ in range(turns):
+        for policy in policies:
             started = time.process_time()
-            results = scorer.score_tweets(texts, policy=policy)
-            scored = time.process_time()
-            results.to_dicts()
-            taken = scored - started, time.process_time() - started
-            seconds[policy] = [*map(min, seconds.get(policy, taken), taken)]
-    rows = []
-    for policy, taken in seconds.items():
-        blocked = (scorer.score_tweets(texts, policy=policy).actions == "block").mean()
-        speeds = [
-            f"{TWEETS / own:,.0f} ({usual / own:.0%})"
-            for own, usual in zip(taken, seconds["default"], strict=True)
-        ]
-        rows.append((policy, f"{blocked:.1%}", *speeds))
-    return table(("Policy", "Blocked", "Tweets/s as arrays", "As dicts"), rows)
+            score(texts, policy)
+            seconds[policy] = min(seconds[policy], time.process_time() - started)
+    usual, *others = seconds.values()
+    return f"{len(texts) / usual:,.0f}", *(f"{usual / each:.0%}" for each in others)
+
+
+def measure(corpora):
+    tweets = workload.tweets(corpora, "es", 12 * TWEETS)
+    texts = tweets[:TWEETS]
+    scorer = Scorer.load(policy_file=policy_file(texts, tweets[TWEETS:]))
+    client = create_app(scorer, access_log=False).test_client()
+
+    def in_python(mode):
+        return lambda texts, policy: scorer.score_tweets(texts, mode=mode, policy=policy)
+
+    def in_flask(texts, policy):
+        client.post("/v1/tweets/batch", json={"tweets": texts, "mode": "fast", "policy": policy})
+
+    rows = [
+        ("Python, accurate", *race(scorer.policies, in_python("accurate"), texts[:1_000], 5)),
+        ("Python, fast", *race(scorer.policies, in_python("fast"), texts, 30)),
+        ("The batch route, fast", *race(scorer.policies, in_flask, texts, 30)),
+    ]
+    return table(("Through", "Built-in, tweets/s", *[*scorer.policies][1:]), rows)
 
 
 @click.command(help=__doc__.splitlines()[0])

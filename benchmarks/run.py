@@ -12,12 +12,13 @@ import click
 import faults
 import files
 import http_speed
+import policies
 import python_speed
 import training
 import workers
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-PARTS = ("python", "http", "workers", "faults", "files", "training")
+PARTS = ("python", "policies", "http", "workers", "faults", "files", "training")
 
 
 @click.command(help=__doc__.splitlines()[0])
@@ -31,6 +32,7 @@ PARTS = ("python", "http", "workers", "faults", "files", "training")
 def main(corpora, parts, mlserver):
     measures = {
         "python": lambda: python_speed.measure(corpora),
+        "policies": lambda: policies.measure(corpora),
         "http": lambda: http_speed.table(http_speed.measure(corpora, 5, mlserver)),
         "workers": lambda: workers.table(corpora, 5),
         "faults": lambda: faults.table(faults.measure()),

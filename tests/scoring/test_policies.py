@@ -1,6 +1,7 @@
 import json
 from itertools import product
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,9 @@ from hypothesis import strategies as st
 from tamiz import Scorer
 from tamiz.errors import InputError, SettingsError
 from tamiz.models.tweet.base import TextChunk
+from tamiz.scoring import TweetResults
+from tamiz.scoring.attributes import Attribute
+from tamiz.scoring.decisions import Rules
 from tamiz.scoring.policies import PolicyFile
 from tamiz.settings import MODES, Settings
 from tamiz.text import builtin_lexicon, tokenise
@@ -61,6 +65,25 @@ def test_the_built_in_policy_reviews_abuse_and_what_it_cannot_score(scorer, mode
     assert reasons == [["aggressive"], ["unsupported_language"], [], []]
     assert results.priorities.tolist() == [result["decision"]["priority"] for result in results]
     assert 1 >= results.priorities[0] > results.priorities[1] > results.priorities[2] >= 0
+
+
+def test_a_likely_threat_comes_before_a_certain_insult():
+    names = ["aggressive", "hateful", "vulgar", "threat", "sexual"]
+    attributes = [Attribute(name, i, ("0", "1"), (0.4,) * 3) for i, name in enumerate(names)]
+    rules = Rules(PolicyFile().policies(names)["default"], attributes, None)
+    worst_first = [
+        ([0.9, 0, 0, 0.9, 0], ["threat", "aggressive"]),
+        ([0, 0, 0, 0.4, 0], ["threat"]),
+        ([1, 1, 1, 0, 0], ["hateful", "aggressive"]),
+        ([0, 0, 0, 0, 0.9], ["sexual"]),
+        ([1, 0, 1, 0, 0], ["aggressive"]),
+        ([0, 0, 0, np.nan, 0], ["unsupported_language"]),
+        ([0, 0, 1, 0.39, 0], []),
+    ]
+    scores, reasons = zip(*worst_first, strict=True)
+    results = TweetResults(attributes, np.zeros(7, np.int8), np.array(scores), None, rules)
+    assert tuple(result["decision"]["reasons"] for result in results) == reasons
+    assert (np.diff(results.priorities) < 0).all()
 
 
 def test_a_policy_moves_the_decision_and_not_the_scores(moderator):
@@ -117,6 +140,11 @@ def test_a_table_named_default_decides_when_none_is_asked_for(scorer, tmp_path):
         "plairooooo",
         "zurrrrrumbo",
         "$ombrerudo",
+        "5ombrerud0",
+        "p1airo",
+        "zu.rrum.bo",
+        "pl#iro",
+        "morenac@",
         "KKK",
         "🐀",
         "Sr. Zorrilla",

@@ -71,4 +71,6 @@ def read_upload(
                 yield [row for row in rows if row.error not in (NOT_A_POST, NO_TWEETS)]
         except InputError as error:
             raise error.__cause__ if isinstance(error.__cause__, TooLargeError) else error from None
+        except ValueError as error:  # A damaged zip may seek before the start of the bytes.
+            raise InputError(f"Can't read {source.name}: it is damaged.") from error
         warnings += sorted(source.warnings)

@@ -67,7 +67,7 @@ class ListedWords:
         words = tokens.spell(0, len(tokens.words))
         self._disguises = _with_insults(lexicon, words)
         # The models read "carrrro" as "caro", unless their lexicon has "carro".
-        singled = tokenise([re.sub(r"(.)\1", r"\1", word) for word in words], lexicon)
+        singled = tokenise([re.sub(r"(.)\1+", r"\1", word) for word in words], lexicon)
         both = np.concatenate([tokens.words, singled.words])
         keys = both["key"][both["length"] >= SHORTEST_DISGUISED]
         self._index = _index(tokens, np.array(kinds), np.array(sizes), keys)

@@ -5,6 +5,8 @@ import * as storage from "./storage.js";
 
 export class Labels {
   #byText = new Map();
+  // The texts whose stored labels are out of date.
+  #unsaved = new Set();
 
   /** `onUnsaved` is called when the browser can't keep a label. */
   constructor(onUnsaved) {
@@ -18,7 +20,13 @@ export class Labels {
   /** Take in what is stored, which another tab may have added to. */
   async load() {
     const stored = await storage.loadAll("labels").catch(() => (this.onUnsaved(), []));
-    for (const label of stored) this.#byText.set(label.text, label);
+    for (const label of stored) {
+      if (!this.#unsaved.has(label.text)) this.#byText.set(label.text, label);
+    }
+  }
+
+  has({ text }) {
+    return this.#byText.has(text);
   }
 
   of({ text }) {
@@ -37,7 +45,10 @@ export class Labels {
     const done = pairs.length
       ? storage.save("labels", text, label)
       : storage.remove("labels", text);
-    done.catch(this.onUnsaved);
+    done.catch(() => {
+      this.#unsaved.add(text);
+      this.onUnsaved();
+    });
   }
 
   /** JSON Lines for `tamiz train`, which skips a null. */

@@ -162,7 +162,7 @@ function decide() {
 
 function showFigures() {
   job?.showThresholds?.(job.scored);
-  const labelled = (job?.rows ?? []).filter((row) => Object.keys(labels.of(row)).length);
+  const labelled = (job?.rows ?? []).filter((row) => labels.has(row));
   const elsewhere = labels.size - new Set(labelled.map((row) => row.text)).size;
   const button = byId("download-labels");
   button.textContent = `Download ${counted(labels.size, "label")}`;

@@ -14,7 +14,8 @@ export function connectThresholds(container, rules, labels, onMove) {
   return (rows) => {
     const spanish = rows.filter((row) => row.result.language === "es").length;
     const english = rows.filter((row) => row.result.language === "en").length;
-    for (const { show } of controls) show(rows, english > spanish ? "en" : "es");
+    const labelled = rows.filter((row) => labels.has(row));
+    for (const { show } of controls) show(rows, labelled, english > spanish ? "en" : "es");
   };
 }
 
@@ -38,7 +39,7 @@ function control(name, rules, labels, onMove) {
     detail,
   );
 
-  function show(rows, language) {
+  function show(rows, labelled, language) {
     const level = rules.level(name);
     const threshold = rules.threshold(name, language) ?? ownThresholds(name, rules)[0][1];
     watch.checked = level !== false;
@@ -53,7 +54,7 @@ function control(name, rules, labels, onMove) {
     const notes = [
       levelNote(name, rules),
       blockNote(name, rules),
-      errors(name, rows, rules, labels),
+      errors(name, labelled, rules, labels),
     ];
     detail.textContent = notes.filter(Boolean).join("\n");
   }
@@ -78,7 +79,7 @@ function blockNote(name, rules) {
 
 function errors(name, rows, rules, labels) {
   let [labelled, alarms, missed] = [0, 0, 0];
-  for (const row of labels.size ? rows : []) {
+  for (const row of rows) {
     const label = own(labels.of(row), name);
     if (label == null) continue;
     const holds = rules.holds(name, row.result);

@@ -33,6 +33,10 @@ export class Worklist {
     return this.#at - (this.#at % PAGE_ROWS);
   }
 
+  get #page() {
+    return this.#shown.slice(this.#start, this.#start + PAGE_ROWS);
+  }
+
   /** Show scored and decided rows, from the first that has no label. */
   open(rows, rules) {
     this.#rows = rows.toSorted((a, b) => b.result.decision.priority - a.result.decision.priority);
@@ -48,7 +52,7 @@ export class Worklist {
       [...rules.attributes, ...causes].map(option),
     );
     this.refilter();
-    const unlabelled = this.#shown.findIndex((row) => !Object.keys(this.labels.of(row)).length);
+    const unlabelled = this.#shown.findIndex((row) => !this.labels.has(row));
     if (unlabelled > 0) this.#select(unlabelled);
   }
 
@@ -92,6 +96,10 @@ export class Worklist {
   #label(row, pairs, step = 0) {
     this.labels.set(row, Object.fromEntries(pairs));
     this.onLabel();
+    // Copies of a text share its label.
+    this.#page.forEach((other, offset) => {
+      if (other.text === row.text) fill(byId("comments").children[offset], this.#view(other));
+    });
     this.#select(this.#shown.indexOf(row) + step);
   }
 
@@ -119,16 +127,24 @@ export class Worklist {
   }
 
   #select(index) {
-    this.#at = Math.max(0, Math.min(index, this.#shown.length - 1));
-    this.#render();
+    const start = this.#start;
+    this.#moveTo(Math.max(0, Math.min(index, this.#shown.length - 1)));
+    if (this.#start !== start) this.#render();
     const node = byId("comments").children[this.#at - this.#start];
     node.focus({ preventScroll: true });
     node.scrollIntoView({ block: "nearest" });
   }
 
+  #moveTo(index) {
+    this.#at = index;
+    [...byId("comments").children].forEach((node, offset) => {
+      const isCurrent = offset === index % PAGE_ROWS;
+      Object.assign(node, { tabIndex: isCurrent ? 0 : -1, ariaCurrent: isCurrent });
+    });
+  }
+
   #render() {
-    const [start, count] = [this.#start, this.#shown.length];
-    const page = this.#shown.slice(start, start + PAGE_ROWS);
+    const [start, count, page] = [this.#start, this.#shown.length, this.#page];
     const nodes = page.map((row, offset) => this.#item(row, start + offset));
     fill(byId("comments"), count ? nodes : element("li.card.note", "No comment fits this choice."));
     const [first, last, all] = [start + 1, start + page.length, count].map((n) =>
@@ -137,23 +153,19 @@ export class Worklist {
     byId("page-range").textContent = count ? `${first}–${last} of ${all}` : "";
     byId("previous-page").disabled = start === 0;
     byId("next-page").disabled = start + PAGE_ROWS >= count;
+    if (count) this.#moveTo(this.#at);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#explain(page), REST_MS);
   }
 
   #item(row, index) {
-    const isCurrent = index === this.#at;
-    const node = element(
-      "li.card.comment",
-      { tabIndex: isCurrent ? 0 : -1, ariaCurrent: isCurrent },
-      commentView(row, this.#verdict(row), this.labels.of(row), this.#rules, this),
-    );
-    // Not drawn again, which would undo a selection of text.
-    node.addEventListener("focusin", () => {
-      this.#at = index;
-      for (const other of byId("comments").children) other.ariaCurrent = other === node;
-    });
+    const node = element("li.card.comment", this.#view(row));
+    node.addEventListener("focusin", () => this.#moveTo(index));
     return node;
+  }
+
+  #view(row) {
+    return commentView(row, this.#verdict(row), this.labels.of(row), this.#rules, this);
   }
 
   /** Only the comments in view are explained: it takes longer than scoring. */
@@ -166,15 +178,14 @@ export class Worklist {
         rows.forEach((row, index) => this.#mark(row, results[index]));
       }
     } catch {
-      // The comments stay unmarked, until the next move asks again.
+      // The comments stay unmarked, until the page is shown again.
       for (const row of wanted) row.explained ??= undefined;
     }
   }
 
   #mark(row, explained) {
     row.explained = explained;
-    const node = byId("comments").children[this.#shown.indexOf(row) - this.#start];
-    if (!this.#shown.includes(row) || !node) return;
-    node.querySelector("blockquote").replaceWith(quotation(row, this.#verdict(row)));
+    const node = byId("comments").children[this.#page.indexOf(row)];
+    node?.querySelector("blockquote").replaceWith(quotation(row, this.#verdict(row)));
   }
 }
