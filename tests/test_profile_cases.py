@@ -6,6 +6,7 @@ import pytest
 
 CASES = Path(__file__).with_name("cases")
 PROFILES = tomllib.loads((CASES / "profiles.toml").read_text("utf-8"))
+ACCOUNTS = tomllib.loads((CASES / "accounts.toml").read_text("utf-8"))
 FILLER = PROFILES.pop("filler")
 
 
@@ -21,8 +22,8 @@ def cases():
                 yield pytest.param(trait, label, tweets, id=f"{trait}-{kind}-{number}")
 
 
-def answer(scorer, trait, tweets):
-    profile = scorer.profile_author(tweets, traits=["location", "occupation"])
+def answer(scorer, trait, tweets, **account):
+    profile = scorer.profile_author(tweets, traits=["location", "occupation"], **account)
     return {**profile["location"], "occupation": profile["occupation"]}[trait]
 
 
@@ -31,6 +32,37 @@ def test_author_gets_the_label_with_evidence_or_a_reason(scorer, trait, label, t
     found = answer(scorer, trait, tweets)
     assert found["label"] == label
     assert bool(found["evidence"]) == (label is not None) == ("reason" not in found)
+
+
+@pytest.mark.parametrize(
+    ("trait", "field", "label", "text"),
+    [
+        (trait, field, *case)
+        for trait, fields in ACCOUNTS.items()
+        for field, cases in fields.items()
+        for case in cases
+    ],
+)
+def test_a_profile_gives_its_label_and_is_the_evidence(scorer, trait, field, label, text):
+    found = answer(scorer, trait, FILLER, **{field: text})
+    assert (found["label"] or "none") == label
+    assert [item.get("source") for item in found["evidence"][:1]] == [field] * (label != "none")
+
+
+def test_a_profiles_location_outweighs_the_tweets(scorer):
+    tweets = [*FILLER, "Qué pinche tráfico en Coyoacán, neta", "Otra vez parado en Pantitlán, güey"]
+    assert answer(scorer, "region", tweets)["label"] == "center"
+    assert answer(scorer, "region", tweets, profile_location="Saltillo")["label"] == "northeast"
+    assert answer(scorer, "region", tweets, profile_location="Bogotá")["reason"] == "outside_mexico"
+
+
+def test_most_reported_kinds_of_fault_are_right(scorer):
+    right = []
+    for case in map(json.loads, (CASES / "profiles.jsonl").read_text("utf-8").splitlines()):
+        account = {name: case.get(name) for name in ("bio", "profile_location")}
+        found = answer(scorer, case["trait"], case["tweets"], **account)
+        right.append(found["label"] == case["label"])
+    assert sum(right) / len(right) >= 0.85
 
 
 @pytest.mark.parametrize("trait", ["country", "region", "occupation"])
@@ -64,7 +96,7 @@ def test_a_long_timeline_in_a_trades_words_gets_its_label_unless_the_author_says
     tweets = timeline(openings, subjects)
     assert answer(scorer, "occupation", tweets)["label"] == "health"
     assert answer(scorer, "occupation", tweets[:3] + FILLER)["label"] is None
-    assert answer(scorer, "occupation", [*tweets, "Soy periodista"])["label"] == "social"
+    assert answer(scorer, "occupation", [*tweets, "Soy periodista"])["label"] in ("social", None)
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def test_the_target_gives_a_valid_name(planned, target, name):
         ("location", ["México", "Chile"], "country", "country"),
         ("Occupation", ["estudiante", "salud"], "occupation", "occupation"),
         ("hate_spreader", [0, 1], "hate_spreader", "hate-spreader"),
-        ("country", ["MX", "Cuba"], "country", "default"),
+        ("country", ["MX", "BR"], "country", "default"),
         ("location", ["Lima", "Cusco"], "custom_location", "default"),
     ],
 )

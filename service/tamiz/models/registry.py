@@ -19,6 +19,7 @@ _MODULES = {
     "tweet.two_stage": ["TwoStagePredictor"],
     "tweet.two_stage_classifier": ["EncoderScores", "TwoStageClassifier"],
     "author.clues": ["Clues"],
+    "author.disclosures": ["Disclosures"],
     "author.phrases": ["PhraseBook"],
     "author.spreader": ["SpreaderPredictor"],
     "author.spreader_classifier": ["SpreaderClassifier", "TweetScores"],

@@ -52,7 +52,7 @@ def test_titles_have_their_feminine_and_plural():
 def test_no_title_belongs_to_two_occupations():
     labels = defaultdict(set)
     for term in occupation_terms():
-        if term.kind in ("title", "loose_title"):
+        if term.kind in ("title", "pastime_title", "loose_title"):
             labels[term.phrase].add(term.label)
     assert {title for title, found in labels.items() if len(found) > 1} == set()
 

@@ -19,8 +19,8 @@ def terms(trait, *tweets):
 
 
 def points(trait, *tweets):
-    """Return the first tally, which holds the plainest statements, summed over the labels."""
-    return load_knowledge(trait).clues.weigh(find(trait, *tweets)).points[0].sum()
+    """Return the tally of the plainest statements, summed over the labels."""
+    return load_knowledge(trait).clues.weigh(find(trait, *tweets)).points[1].sum()
 
 
 @pytest.mark.parametrize(

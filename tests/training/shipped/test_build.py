@@ -3,13 +3,18 @@
 import gzip
 import json
 import random
+import re
 import shutil
+from collections import Counter
 
 import pytest
 from click.testing import CliRunner
 
 from tamiz import Scorer, bundle
+from tamiz.models.author.knowledge import load_knowledge
 from tamiz.training.shipped.__main__ import main
+from tamiz.training.shipped.corpora import read_rows
+from tamiz.training.shipped.readings import CORPORA, key_of
 
 HOMES = {"MX": "Vivo en Monterrey, qué chido", "AR": "Vivo en Buenos Aires, che, qué quilombo"}
 HATEFUL = [f"Los {group} son una plaga" for group in ("inmigrantes", "gays", "moros", "musulmanes")]
@@ -50,18 +55,45 @@ def corpora(tmp_path, rows):
                 body = "".join(f"<document><![CDATA[{text}]]></document>" for text in tweets)
                 xml = f'<author lang="{language}"><documents>{body}</documents></author>'
                 (folder / f"a{n}.xml").write_text(xml, "utf-8")
-    places = [("Nuevo León", "northeast"), ("Jalisco", "west")] * 200
+    write("ordinary/pan19_es.train", [{"tweets": draw.sample(texts, 15)} for _ in range(30)])
+    common = Counter(re.findall(r"\w+", " ".join(texts).lower()))
+    own = {"MX": "chido", "CR": "tuanis", "UY": "gurises", "PY": "haku", "AR": "quilombo"}
+    counts = {country: common + Counter({word: 50}) for country, word in own.items()}
+    others = set(load_knowledge("country").labels) - {"AR", "ES"}
     write(
-        "region/stream_tweets.train",
-        [{"text": draw.choice(texts), "state": s, "region": r} for s, r in places],
+        "../places/words_by_country",
+        [{"label": c, "counts": counts.get(c, common)} for c in sorted(others)],
+    )
+    write(
+        "../places/words_by_state",
+        [{"country": c, "counts": counts.get(c, common)} for c in ("AR", "ES", "MX")],
     )
     return root
+
+
+def label_and_shrink(shipped, corpora):
+    """Label the tiny corpus, and make the builds quick."""
+    lines = []
+    for name in CORPORA:
+        for row in read_rows(corpora, f"{name}.train"):
+            told = {"MX": "health:1 NL:0", "AR": "health?:1 abroad", None: "- -"}[
+                row.get("country")
+            ]
+            lines.append(f"{key_of(row['tweets'])} {told}\n")
+    (shipped / "profiles/labels/001.txt").write_text("".join(lines))
+    quick = {"spellings": 1, "iterations": 15, "folds": 2, "left_out": [], "styles": 2}
+    for name in ("country", "region", "occupation"):
+        text = (shipped / f"{name}.toml").read_text("utf-8")
+        for setting, value in quick.items():
+            text = re.sub(rf"(?m)^{setting} = .*", f"{setting} = {value}", text)
+        (shipped / f"{name}.toml").write_text(text, "utf-8")
 
 
 def test_the_author_models_are_built_with_their_cards_and_served(corpora, tmp_path, monkeypatch):
     keys = ["hate_spreader-es", "hate_spreader-en", "country-es", "region-es", "occupation-es"]
     shipped = shutil.copytree(bundle.SHIPPED, tmp_path / "m", ignore=shutil.ignore_patterns(*keys))
     monkeypatch.setattr("tamiz.models.bundle.SHIPPED", shipped)
+    label_and_shrink(shipped, corpora)
     names = ["spreader", "country", "region", "occupation"]
     CliRunner().invoke(main, [*names, "--corpora", str(corpora)], catch_exceptions=False)
 
@@ -78,3 +110,5 @@ def test_the_author_models_are_built_with_their_cards_and_served(corpora, tmp_pa
     assert profile["hate_spreader"]["flagged"]
     assert profile["location"]["region"]["label"] == "northeast"
     assert profile["occupation"]["label"] == "health"
+    unseen = Scorer.load().profile_author(["Qué tuanis"])["location"]["country"]["scores"]
+    assert unseen["CR"] > unseen["UY"]

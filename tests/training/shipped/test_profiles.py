@@ -1,11 +1,16 @@
 """The shipped location and occupation models, as served, against their cards."""
 
+import re
+from pathlib import Path
+
 import pytest
 from sklearn.metrics import f1_score
 
 from tamiz import bundle
 from tamiz.models.author.knowledge import load_knowledge
+from tamiz.models.author.knowledge.files import read_toml
 from tamiz.training.shipped.profiles import read_authors
+from tamiz.training.shipped.readings import ABROAD, read_labelled
 
 TRAITS = ["country", "region", "occupation"]
 ROUNDING = 0.00005
@@ -69,3 +74,30 @@ def test_the_model_was_built_from_the_present_knowledge(trait):
 def test_the_three_models_are_small():
     files = [file for trait in TRAITS for file in (bundle.SHIPPED / f"{trait}-es").iterdir()]
     assert sum(file.stat().st_size for file in files) < 6_000_000
+
+
+@pytest.mark.parametrize("trait", ["region", "occupation"])
+def test_agreement_with_the_held_out_readings_is_as_the_card_says(scorer, corpora, trait):
+    pairs = []
+    for reading in read_labelled(corpora, trait):
+        if reading.held_out and reading.answer not in ("", ABROAD):
+            profile = scorer.profile_author(reading.tweets, traits=["location", "occupation"])
+            pairs.append((reading.answer, (profile | profile["location"])[trait]["label"]))
+    assert share(a == b for a, b in pairs) >= card(trait, "This model: recall") - ROUNDING
+
+
+def test_the_labels_hold_no_text_and_each_author_once():
+    files = (bundle.SHIPPED / "profiles/labels").glob("*.txt")
+    lines = [line for file in files for line in file.read_text("utf-8").splitlines()]
+    answer = r"(-|abroad|[A-Za-z]{2,14}\??:\d+(,\d+)*)"
+    assert all(re.fullmatch(rf"[0-9a-f]{{16}} {answer} {answer}", line) for line in lines)
+    assert len({line[:16] for line in lines}) == len(lines) >= 1000
+
+
+def test_the_manual_lists_each_regions_states():
+    manual = (Path(__file__).parents[3] / "docs/profiles.md").read_text("utf-8")
+    states = read_toml("region/states.toml")
+    for region in load_knowledge("region").labels:
+        own = [name for name, state in states.items() if state["region"] == region]
+        [listed] = re.findall(rf"\| `{region}` \| (.*) \|", manual)
+        assert sorted(listed.split(", ")) == sorted(own)

@@ -23,6 +23,8 @@ TALLY = np.dtype(
     [(name, np.float64) for name in ("gain", "scale", "per_tweet", "power", "cap", "repeats")]
     + [("full_at", np.int64), ("within", np.int64)]
 )
+# The points from which knowledge is evidence enough by itself.
+ENOUGH = 2.0
 _FREE_REPEATS = 2
 
 
@@ -62,7 +64,7 @@ class Clues:
         own = findings.strengths[findings.strengths["label"] == label]
         terms: dict[int, str] = {}
         for row in own["row"][np.argsort(-own["strength"], kind="stable")]:
-            _, _, index, phrase = mentions.item(row)
+            _, _, index, phrase, *_ = mentions.item(row)
             terms.setdefault(index, self.phrases.terms[phrase])
             if len(terms) == MAX_EVIDENCE:
                 break
@@ -70,7 +72,7 @@ class Clues:
 
 
 @inlined
-def _holds(rule: Any, kind: int, cues: int) -> bool:
+def holds(rule: Any, kind: int, cues: int) -> bool:
     return bool(
         rule["kinds"] >> kind & 1
         and cues & rule["all"] == rule["all"]
@@ -120,7 +122,7 @@ def _weigh(
             for sense in senses[bounds[phrase] : bounds[phrase + 1]]:
                 label = sense["label"]
                 for rule in rules:
-                    if not _holds(rule, sense["kind"], cues):
+                    if not holds(rule, sense["kind"], cues):
                         continue
                     t = rule["tally"]
                     tally, weight = tallies[t, label], rule["weight"] * sense["share"]

@@ -16,9 +16,11 @@ from tamiz.text.hashing import EMPTY_KEY, build_table, lookup, mix
 from tamiz.text.words import Words
 
 # Every tweet has a row for phrase 0, then one for each term in it. Tweets that differ only in
-# numbers, emoji, links or mentions have the same fingerprint.
+# numbers, emoji, links or mentions have the same fingerprint. ``start`` and ``stop`` place a term
+# among the chunk's words.
 MENTION = np.dtype(
-    [("fingerprint", np.int64), ("cues", np.int64), ("index", np.int32), ("phrase", np.int32)]
+    [("fingerprint", np.int64), ("cues", np.int64)]
+    + [(name, np.int32) for name in ("index", "phrase", "start", "stop")]
 )
 Mentions = NDArray[Any]
 
@@ -169,6 +171,7 @@ def _find(
                 mentions[count - 1]["cues"] |= role & reaches[_PREVIOUS]
             if role & TERM:
                 mentions[count]["phrase"] = phrase
+                mentions[count]["start"], mentions[count]["stop"] = i, stop
                 mentions[count]["cues"] = waiting | in_clause | (flags & _WORD_CUES)
                 count += 1
             if role & TERM or not role & (FILLER | reaches[_NEXT]):

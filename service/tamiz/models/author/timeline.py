@@ -57,6 +57,11 @@ class TimelinePredictor(AuthorPredictor):
     def _table(self) -> NDArray[np.int64]:
         return build_table(self.keys, np.arange(1, len(self.keys) + 1))
 
+    @cached_property
+    def seen(self) -> NDArray[np.bool_]:
+        """Which labels it had authors of."""
+        return np.asarray(self.weights.any(axis=0))
+
     def rescaled(self, slope: float, intercepts: ArrayLike) -> Self:
         return replace(
             self, sharpness=self.sharpness * slope, bias=self.bias * slope + np.asarray(intercepts)

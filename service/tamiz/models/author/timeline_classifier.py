@@ -108,8 +108,9 @@ class TimelineClassifier(AuthorClassifier[TimelinePredictor]):
             kept = folds != fold
             if blind := self._separate(keys, pairs, used[kept], codes[kept], label_count):
                 for author in np.flatnonzero(~kept).tolist():
-                    trials += _trials(blind, author, X[author])
-        return self._calibrate(model, trials, X, codes), trials
+                    trials += trials_of(blind, author, X[author])
+        model = replace(model, confidence=self.confidence)
+        return calibrate(model, trials, X, codes, self.give_up), trials
 
     def _common_terms(
         self, X: Sequence[TimelineChunk]
@@ -168,41 +169,43 @@ class TimelineClassifier(AuthorClassifier[TimelinePredictor]):
             self.read_retweets,
         )
 
-    def _calibrate(
-        self,
-        model: TimelinePredictor,
-        trials: Sequence[HeldOut],
-        X: Sequence[TimelineChunk],
-        codes: Codes,
-    ) -> TimelinePredictor:
-        model = replace(model, confidence=self.confidence)
-        trials = [trial for trial in trials if trial.projection.norm]
-        if not trials:
-            return model
-        nearness = np.array([trial.projection.nearness for trial in trials])
-        norms = np.array([[trial.projection.norm] for trial in trials])
-        truth = codes[[trial.author for trial in trials]]
-        max_norm = float(np.quantile(norms, 0.9))
-        sizes = np.minimum(norms / max_norm, 1.0)
 
-        def log_odds(values: Floats) -> Any:
-            return values[2:] + nearness * np.exp(values[0]) * sizes ** values[1]
+def calibrate(
+    model: TimelinePredictor,
+    trials: Sequence[HeldOut],
+    X: Sequence[TimelineChunk],
+    codes: Codes,
+    give_up: float,
+    fit_bias: bool = True,
+) -> TimelinePredictor:
+    """Fit how a model's log-odds grow with a timeline, and the nearness that an answer needs."""
+    trials = [trial for trial in trials if trial.projection.norm]
+    if not trials:
+        return model
+    nearness = np.array([trial.projection.nearness for trial in trials])
+    norms = np.array([[trial.projection.norm] for trial in trials])
+    truth = codes[[trial.author for trial in trials]]
+    max_norm = float(np.quantile(norms, 0.9))
+    sizes = np.minimum(norms / max_norm, 1.0)
 
-        start = np.array([1.0, 0.5, *model.bias])
-        limits = [(-5.0, 5.0), (0.0, 2.0)] + [(-np.inf, np.inf)] * len(model.bias)
-        values = fit_softmax(log_odds, np.eye(len(model.bias))[truth], start, limits, pull=0.5)
-        whole = np.array([trial.tweet_count == len(X[trial.author].texts) for trial in trials])
-        right = (nearness * sizes**0.5).max(axis=1)[whole & (nearness.argmax(axis=1) == truth)]
-        return replace(
-            model,
-            sharpness=float(np.exp(values[0])),
-            growth=float(values[1]),
-            bias=values[2:],
-            max_norm=max_norm,
-            floor=float(np.quantile(right, self.give_up))
-            if self.give_up and len(right)
-            else -np.inf,
-        )
+    def log_odds(values: Floats) -> Any:
+        return values[2:] + nearness * np.exp(values[0]) * sizes ** values[1]
+
+    start = np.array([1.0, 0.5, *model.bias])
+    limits = [(-5.0, 5.0), (0.0, 2.0)] + [(-np.inf, np.inf) if fit_bias else (0.0, 0.0)] * len(
+        model.bias
+    )
+    values = fit_softmax(log_odds, np.eye(len(model.bias))[truth], start, limits, pull=0.5)
+    whole = np.array([trial.tweet_count == len(X[trial.author].texts) for trial in trials])
+    right = (nearness * sizes**0.5).max(axis=1)[whole & (nearness.argmax(axis=1) == truth)]
+    return replace(
+        model,
+        sharpness=float(np.exp(values[0])),
+        growth=float(values[1]),
+        bias=values[2:],
+        max_norm=max_norm,
+        floor=float(np.quantile(right, give_up)) if give_up and len(right) else -np.inf,
+    )
 
 
 def _salience(used: sparse.csr_matrix, codes: Codes) -> Floats:
@@ -215,7 +218,8 @@ def _salience(used: sparse.csr_matrix, codes: Codes) -> Floats:
     return np.asarray(np.sqrt(np.maximum(unevenness, 0.0)) * rarity**1.5)
 
 
-def _trials(model: TimelinePredictor, author: int, timeline: TimelineChunk) -> list[HeldOut]:
+def trials_of(model: TimelinePredictor, author: int, timeline: TimelineChunk) -> list[HeldOut]:
+    """Return how a model reads a timeline, whole and cut short."""
     uses, count = model.observe(timeline), len(timeline.texts)
     trials = [HeldOut(author, count, model.project(uses))]
     for cut in CUTS:

@@ -1,4 +1,4 @@
-"""The occupation model, from the built-in knowledge of how people speak of their work."""
+"""The occupation model, from labelled timelines and the lists of how people speak of work."""
 
 from collections import Counter
 from pathlib import Path
@@ -6,18 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from tamiz.models.author.knowledge.terms import occupation_terms
 from tamiz.models.model import Model
-from tamiz.scoring.location import MEXICO
 from tamiz.training.metrics import ABSTAINED, Figure, measure
 from tamiz.training.shipped import Built, profiles
 from tamiz.training.shipped.corpora import credit, read_rows
 from tamiz.training.shipped.markdown import table
 from tamiz.training.shipped.profiles import Shares
+from tamiz.training.shipped.readings import read_labelled
 
 
 def build(config: dict[str, Any], corpora: Path) -> list[Built]:
-    model = profiles.trainer("occupation", [], [], config).fit()
+    readings = read_labelled(corpora, "occupation")
+    model = profiles.fit_disclosures("occupation", readings, occupation_terms(), config)
     labels, figures = model.manifest.labels, Shares()
+    compared = profiles.agreement(model, readings, figures, config)
 
     timelines, known = profiles.read_authors(corpora, "occupation/figures.test", "occupation")
     given, truth = profiles.given(model, timelines), np.array(known)
@@ -44,9 +47,6 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
     ]
 
     crowd, crowd_truth = _answers(model, corpora, "occupation/crowd.test", "occupation")
-    ordinary, countries = _answers(model, corpora, "country/pan17.test", "country")
-    ordinary = ordinary[countries == MEXICO]
-    figures.share("ordinary Mexicans: coverage", ordinary != "")
     card = profiles.card(
         "occupation",
         count=len(true),
@@ -56,9 +56,9 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
         classes=table(("Class", "Authors", "Right", "Abstains", "Wrongly given", "F1"), rows),
         coverage=figures.share("crowd: coverage", crowd != ""),
         precision=figures.share("crowd: precision", (crowd == crowd_truth)[crowd != ""]),
-        spread=profiles.spread(Counter(ordinary.tolist())),
+        **compared,
     )
-    data = [profiles.credit_knowledge(model)]
+    data = list(model.manifest.data)
     for name in config["consulted"]:
         data.append(credit(f"authors/{name}", len(read_rows(corpora, f"authors/{name}.train"))))
     return [Built(model.revised(data=data, figures=figures.values), card)]

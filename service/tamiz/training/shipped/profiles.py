@@ -1,7 +1,7 @@
 """What building and measuring the author models have in common."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +9,20 @@ import numpy as np
 
 from tamiz.models import bundle
 from tamiz.models.author.knowledge import load_knowledge
+from tamiz.models.author.knowledge.terms import Term
+from tamiz.models.author.trait_classifiers import from_knowledge
 from tamiz.models.author.traits import TraitPredictor
 from tamiz.models.manifest import Manifest
 from tamiz.models.model import Model
 from tamiz.settings import FAST
+from tamiz.training import recipes
 from tamiz.training.answers import Answers, answer
 from tamiz.training.examples import Examples
-from tamiz.training.fitting import Trainer
 from tamiz.training.metrics import rate
 from tamiz.training.shipped.corpora import credit, read_rows
+from tamiz.training.shipped.disclosures import DisclosureTrainer
 from tamiz.training.shipped.markdown import table
+from tamiz.training.shipped.readings import ABROAD, CORPORA, Reading, written
 
 Timelines = Sequence[Sequence[str]]
 
@@ -46,11 +50,78 @@ def read_authors(corpora: Path, name: str, target: str) -> tuple[list[list[str]]
     return [row["tweets"] for row in rows], [row[target] for row in rows]
 
 
-def trainer(
-    trait: str, timelines: Timelines, labels: Sequence[str], config: dict[str, Any]
-) -> Trainer:
+def fit(
+    trait: str,
+    start: TraitPredictor,
+    config: Mapping[str, Any],
+    timelines: Timelines = (),
+    labels: Sequence[str] = (),
+) -> Model:
+    """Fit the trait's recipe, building on ``start`` in place of the shipped model."""
     manifest = Manifest(trait, "es", "author", trait, list(load_knowledge(trait).labels))
-    return Trainer(manifest, Examples.of_authors(timelines, labels), params=config["classifier"])
+    pipeline = recipes.build(trait, unit="author", language="es", seed=0)
+    pipeline[-1].set_params(**config["classifier"])
+    return Model.from_pipeline(pipeline.fit(timelines, labels, classify__start=start), manifest)
+
+
+def fit_disclosures(
+    trait: str, readings: Sequence[Reading], terms: Iterable[Term], config: Mapping[str, Any]
+) -> Model:
+    """Fit to the readings that are not held out, and to the trait's written sentences."""
+    knowledge, settings = load_knowledge(trait), config["disclosures"]
+    real = [each for each in readings if not each.held_out and each.label != ABROAD]
+    made = list(
+        written(trait, [*terms], [each.tweets for each in real if not each.label], settings)
+    )
+    learned = DisclosureTrainer([*real, *made], knowledge.clues, knowledge.labels, settings).fit()
+    gains, bias = np.array([1.0, 1.0, 0.0]), np.zeros(len(knowledge.labels))
+    start = replace(from_knowledge(trait), disclosures=learned, gains=gains, bias=bias)
+    model = fit(trait, start, config)
+    data = [
+        credit("timelines", len(real)),
+        *(credit(name, sum(each.corpus == name for each in real)) for name in CORPORA),
+        credit("profile sentences", sum(len(each.cited) for each in made)),
+        credit_knowledge(model),
+    ]
+    return model.with_manifest(data=data)
+
+
+def agreement(
+    model: Model,
+    readings: Sequence[Reading],
+    figures: Shares,
+    config: Mapping[str, Any],
+    *others: Model,
+) -> dict[str, Any]:
+    """Compare a model, and its rules alone, with the held-out readings. Return a card's values."""
+    trait, held_out = model.manifest.name, [each for each in readings if each.held_out]
+    truth = np.array([each.answer.replace(ABROAD, "") for each in held_out])
+    leans, timelines = np.array([each.label for each in held_out]), [r.tweets for r in held_out]
+    ours = given(model, timelines, *others)
+    ruled = given(fit(trait, from_knowledge(trait), config), timelines, *others)
+    rows = [
+        (
+            name,
+            figures.share(f"{name}: precision", (found == truth)[found != ""]),
+            figures.share(f"{name}: recall", (found == truth)[truth != ""]),
+        )
+        for name, found in (("This model", ours), ("Its rules alone", ruled))
+    ]
+    by_label = [
+        (f"`{x}`", (truth == x).sum(), (ours == x).sum(), ((ours == x) & (truth == x)).sum())
+        for x in model.manifest.labels
+    ]
+    unshared = (ours != "") & (ours != truth)
+    return {
+        "held_out": len(held_out),
+        "agreement": table(
+            ("", "Its labels that the reader shares", "The reader's that it finds"), rows
+        ),
+        "by_label": table(("Label", "The reader gave", "It gave", "Both"), by_label),
+        "unshared": unshared.sum(),
+        "leaning": (unshared & (ours == leans)).sum(),
+        "contradicted": (unshared & (ours != leans) & (leans != "")).sum(),
+    }
 
 
 def card(name: str, **values: Any) -> str:
@@ -77,11 +148,3 @@ def served(model: Model, timelines: Timelines, *others: Model) -> Answers:
 def given(model: Model, timelines: Timelines, *others: Model) -> Any:
     """Return an array of the labels that the service gives: "" where it abstains."""
     return np.append(model.manifest.labels, "")[served(model, timelines, *others).predicted]
-
-
-def spread(counts: Mapping[str, int]) -> str:
-    """Return a table of how many authors got each answer."""
-    total = sum(counts.values())
-    ordered = sorted(counts.items(), key=lambda item: -item[1])
-    rows = [(label or "abstains", n, f"{n / total:.1%}") for label, n in ordered]
-    return table(("Answer", "Authors", "Share"), rows)

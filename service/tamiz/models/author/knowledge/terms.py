@@ -12,6 +12,9 @@ NOWHERE = "nowhere"
 _ABROAD_DISCOUNT = 0.25
 # A town of this many thousands is as likely to be meant as the person or word of its name.
 _NAMESAKE_PEOPLE = 50
+# Most who say "soy cantante de ..." go on to say where they sing for fun.
+_PASTIMES = ("arts", "sports")
+_STOPS = ("metro", "metrobús", "estación")
 _EVERYDAY_SUFFIXES = ("Sin", "Son", "Ver", "México")
 
 
@@ -22,6 +25,8 @@ class Term(NamedTuple):
     kind: str
     label: str
     share: float = 1.0
+    #: Whether it is a spelling that was made from a listed one.
+    derived: bool = False
 
 
 def country_terms() -> Iterator[Term]:
@@ -40,19 +45,28 @@ def country_terms() -> Iterator[Term]:
 def region_terms() -> Iterator[Term]:
     states = read_toml("region/states.toml")
     regions = {name: state.pop("region") for name, state in states.items()}
+    for state in states.values():
+        del state["code"]
     suffixes = {name: [name, *phrases(state.pop("suffix"))] for name, state in states.items()}
-    listed = [term._replace(label=regions[term.label]) for term in _listed(states)]
+    listed = [
+        term._replace(label=regions[term.label])
+        for term in _as_stations([*_listed(states), *_listed(read_toml("region/cities.toml"))])
+    ]
     towns = read_table("region/towns.tsv")
     terms = [*_shared([*listed, *_listed(read_toml("region/words.toml"))]), *_towns(towns, regions)]
     for town in towns:
         for suffix in suffixes[town["state"]]:
             # "Rosario, Sin" and "Isla, Ver" are also the start of everyday phrases.
             if town["kind"] != "address" or suffix not in _EVERYDAY_SUFFIXES:
-                terms.append(Term(f"{town['name']} {suffix}", "place", regions[town["state"]]))
+                terms.append(
+                    Term(f"{town['name']} {suffix}", "place", regions[town["state"]], derived=True)
+                )
     for term in _with_plural_demonyms(terms):
         yield term
-        if term.kind in ("place", "capital", "resort") and 1 <= term.phrase.count(" ") <= 3:
-            yield term._replace(phrase=term.phrase.replace(" ", ""))  # as in #nuevoleon
+        if term.kind in ("place", "capital", "resort", "spot") and 1 <= term.phrase.count(" ") <= 3:
+            yield term._replace(
+                phrase=term.phrase.replace(" ", ""), derived=True
+            )  # as in #nuevoleon
 
 
 def occupation_terms() -> Iterator[Term]:
@@ -62,9 +76,12 @@ def occupation_terms() -> Iterator[Term]:
     del classes["sports"]["calls"]
     for term in _listed(classes):
         if term.kind in ("title", "loose_title"):
+            kind = (
+                "pastime_title" if term.kind == "title" and term.label in _PASTIMES else term.kind
+            )
             head, space, rest = term.phrase.partition(" ")
             for form in _genders(head):
-                yield term._replace(phrase=form + space + rest)
+                yield term._replace(phrase=form + space + rest, kind=kind)
                 yield term._replace(phrase=_plural(form) + space + rest, kind="plural")
             continue
         yield term
@@ -76,6 +93,14 @@ def _listed(lists: Mapping[str, Mapping[str, str]]) -> Iterator[Term]:
     for label, kinds in lists.items():
         for kind, text in kinds.items():
             yield from (Term(phrase, kind, label) for phrase in phrases(text))
+
+
+def _as_stations(terms: Iterable[Term]) -> Iterator[Term]:
+    for term in terms:
+        if term.kind == "station":
+            yield from (Term(f"{word} {term.phrase}", "spot", term.label) for word in _STOPS)
+        else:
+            yield term
 
 
 def _shared(terms: Iterable[Term]) -> list[Term]:

@@ -1,0 +1,179 @@
+"""Learns what each tweet says of its own author, and adds a timeline's tweets up.
+
+The first stage is a logistic regression on ``tweet_features``. It gives each tweet, for each
+label, the probability that a careful reader would cite it for that label. The second is another,
+on the best of those probabilities, the rules' tallies and the timeline's words. It gives the
+log-odds that the reader would give the author that label, against "can't tell".
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tamiz.kernels import kernel, widen
+from tamiz.limits import PLACES
+from tamiz.models.author.base import TimelineChunk
+from tamiz.models.author.clues import ENOUGH, Clues, Findings
+from tamiz.models.author.phrases import Mentions
+from tamiz.models.author.timeline import Projection, TimelinePredictor
+from tamiz.models.author.tweet_features import WHOLE_TWEET, list_features
+from tamiz.models.predictor import Floats
+from tamiz.results import MAX_EVIDENCE, Evidence
+from tamiz.text.hashing import build_table, lookup, mix
+
+# What a tweet tells for one label, and the phrase that tells most, or 0.
+TOLD = np.dtype(
+    [("fingerprint", np.int64), ("probability", np.float64)]
+    + [(name, np.int32) for name in ("index", "label", "phrase")]
+)
+_LEAST_PROBABILITY = 0.02
+_BEST_TWEETS = 3
+#: The row of a summary that has the tally after the profile's, which is that of plain statements.
+STATEMENTS = 4 + _BEST_TWEETS
+# The labelled timelines have this many tweets. In a longer one, weak signs add up more slowly.
+_USUAL_LENGTH = 100
+_SHORT_LENGTH = 35
+
+
+@dataclass(frozen=True, eq=False)
+class Disclosures:
+    """Row ``i`` of ``weights`` is for ``keys[i]``: a column for each label, then a shared one.
+
+    The shared weight counts for the label of a mention or, for a word, for each label that its
+    tweet mentions. ``tweet_bias`` is by label, for tweets without and with such a mention.
+    ``gains`` and ``bias`` weigh ``summarise``, and a label needs the log-odds ``threshold``.
+    ``style`` is a word model of whole timelines, whose last label is "can't tell".
+    """
+
+    keys: NDArray[np.int64]
+    weights: NDArray[np.float32]
+    tweet_bias: Floats
+    gains: Floats
+    bias: Floats
+    threshold: float
+    style: TimelinePredictor | None = None
+
+    @cached_property
+    def _table(self) -> NDArray[np.int64]:
+        return build_table(self.keys, np.arange(1, len(self.keys) + 1))
+
+    def observe(self, chunk: TimelineChunk, mentions: Mentions, clues: Clues) -> NDArray[Any]:
+        """Return a row of ``TOLD`` for each tweet and label that it may tell of."""
+        features = list_features(chunk, mentions, clues)
+        told = _tell(features, mentions, self._table, self.weights, self.tweet_bias)
+        # The rules alone read the profile: no labelled timeline has one.
+        return told[told["index"] >= 0]
+
+    def revise(self, findings: Findings, told: NDArray[Any], uses: NDArray[np.int32]) -> Findings:
+        """Return two rows of points: the first tally, which is the profile's, and the tweets'."""
+        style = self.style.project(uses) if self.style else None
+        log_odds = self.bias + (self.gains * summarise(findings, told, style)).sum(axis=0)
+        points = np.array([findings.points[0], log_odds - self.threshold + ENOUGH])
+        return replace(findings, points=points)
+
+    def evidence(self, told: NDArray[Any], clues: Clues, label: int) -> list[Evidence]:
+        """Return the tweets that tell most, each with its term or else its probability."""
+        own = told[told["label"] == label]
+        best: dict[int, Evidence] = {}
+        for row in np.argsort(-own["probability"], kind="stable"):
+            fingerprint, probability, index, _, phrase = own.item(row)
+            item = Evidence(index=index, term=clues.phrases.terms[phrase])
+            best.setdefault(
+                fingerprint,
+                item if phrase else {"index": index, "score": round(probability, PLACES)},
+            )
+            if len(best) == MAX_EVIDENCE:
+                break
+        return [*best.values()]
+
+
+def summarise(findings: Findings, told: NDArray[Any], style: Projection | None) -> Floats:
+    """Return the second stage's features, with a column for each label."""
+    tallies = np.roll(findings.points, -1, axis=0)
+    tallies[-1] = style.nearness - style.nearness[-1] if style else 0.0
+    return _summarise(tallies, told, findings.tweet_count)
+
+
+@kernel
+def _summarise(tallies: Floats, told: NDArray[Any], tweet_count: int) -> Floats:
+    label_count = tallies.shape[1]
+    best, mass = np.zeros((_BEST_TWEETS, label_count)), np.zeros(label_count)
+    counted = {0}
+    for row in told:
+        label, probability = row["label"], row["probability"]
+        if mix(row["fingerprint"], widen(label)) in counted:
+            continue
+        counted.add(mix(row["fingerprint"], widen(label)))
+        mass[label] += probability
+        for rank in range(_BEST_TWEETS):
+            if probability > best[rank, label]:
+                probability, best[rank, label] = best[rank, label], probability
+    mass /= max(tweet_count / _USUAL_LENGTH, 1.0) ** 0.75
+    # Whoever has several homes or jobs may have none of them.
+    rivals = np.log1p(np.maximum(mass.sum() - mass, 0.0))
+    rows = np.ones((STATEMENTS + len(tallies), label_count))
+    for label in range(label_count):
+        rows[1, label], rows[2, label] = np.log1p(mass[label]), -rivals[label]
+        rows[3, label] = -np.log1p(-0.99 * best[0, label])
+        for rank in range(_BEST_TWEETS):
+            rows[4 + rank, label] = best[rank, label]
+        for tally in range(len(tallies)):
+            rows[STATEMENTS + tally, label] = tallies[tally, label]
+    # Each feature has one gain for a short timeline and one for a long one.
+    shortness = 1 / (1 + (tweet_count / _SHORT_LENGTH) ** 2)
+    return np.concatenate((rows * shortness, rows * (1 - shortness)))
+
+
+@kernel
+def _tell(
+    features: NDArray[Any],
+    mentions: Mentions,
+    table: NDArray[np.int64],
+    weights: NDArray[np.float32],
+    bias: Floats,
+) -> NDArray[Any]:
+    label_count = bias.shape[1]
+    told, count = np.empty(len(mentions) * label_count, TOLD), 0
+    # For each key: the last tweet that had it, and a bit for each label that it counted for.
+    last, counted = np.full(len(weights) + 1, -1, np.int32), np.empty(len(weights) + 1, np.int32)
+    sums, strengths = np.zeros(label_count + 1), np.zeros(len(mentions))
+    named = np.zeros(label_count, np.int64)
+    end = 0
+    while end < len(features):
+        start, index = end, mentions[features[end]["mention"]]["index"]
+        sums.fill(0.0)
+        while end < len(features) and mentions[features[end]["mention"]]["index"] == index:
+            feature, end = features[end], end + 1
+            row, label = lookup(table, feature["key"]), feature["label"]
+            if not row:
+                continue
+            strengths[feature["mention"]] += weights[row - 1, label_count]
+            if last[row] != start:
+                last[row], counted[row] = start, 0
+            if counted[row] >> (label + 1) & 1:
+                continue
+            counted[row] |= 1 << (label + 1)
+            if label == WHOLE_TWEET:
+                for column in range(label_count + 1):
+                    sums[column] += weights[row - 1, column]
+            else:
+                sums[label] += weights[row - 1, label_count]
+        named.fill(0)
+        for i in range(start, end):
+            label, mention = features[i]["label"], features[i]["mention"]
+            if label != WHOLE_TWEET and (
+                not named[label] or strengths[mention] > strengths[named[label]]
+            ):
+                named[label] = mention
+        for label in range(label_count):
+            log_odds = bias[1, label] + sums[label_count] if named[label] else bias[0, label]
+            probability = 1 / (1 + np.exp(-log_odds - sums[label]))
+            if probability >= _LEAST_PROBABILITY:
+                found, count = told[count], count + 1
+                found["fingerprint"] = mentions[features[start]["mention"]]["fingerprint"]
+                found["probability"], found["index"], found["label"] = probability, index, label
+                found["phrase"] = mentions[named[label]]["phrase"]
+    return told[:count].copy()
