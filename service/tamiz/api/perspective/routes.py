@@ -57,7 +57,7 @@ def analyze() -> Response:
         elif not body.get("dropUnsupportedAttributes"):
             raise unsupported(name, tags if in_other_language else [language], list(values))
 
-    parts: list[tuple[spans.Span, Values]] = [(spans.whole(text), values)]
+    parts: list[tuple[spans.Excerpt, Values]] = [(spans.whole(text), values)]
     if wanted and body.get("spanAnnotations") and len(sentences := spans.sentences(text)) > 1:
         results = scorer.score_tweets([span.text for span in sentences], language)
         parts = list(zip(sentences, (attribute_values(r, severity) for r in results), strict=True))
@@ -116,7 +116,7 @@ def _dispatch(call: batch.Call) -> Response:
 
 
 def _attribute_scores(
-    attribute: str, threshold: float, whole: Values, parts: Sequence[tuple[spans.Span, Values]]
+    attribute: str, threshold: float, whole: Values, parts: Sequence[tuple[spans.Excerpt, Values]]
 ) -> dict[str, Any]:
     def score(values: Values) -> dict[str, Any] | None:
         value = values.get(attribute)
