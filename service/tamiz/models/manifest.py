@@ -66,6 +66,11 @@ class Manifest:
         return self.threshold is not None
 
     @property
+    def kind(self) -> tuple[str, bool]:
+        """The unit, and whether the answer is a flag. Models in use under one name share it."""
+        return self.unit, self.binary
+
+    @property
     def width(self) -> int:
         """How many scores a text gets."""
         return 1 if self.binary else len(self.labels)

@@ -30,6 +30,8 @@ from tamiz.scoring.tweets import TweetScorer, check_texts
 from tamiz.settings import MODES, Settings
 
 _WARM_UP = ["Hola, buenos días a todos", "Good morning to all of you"]
+# These names were free in 0.1.0, so a user's model of any kind may have one.
+_NEW_FLAGS = ("threat", "sexual")
 
 
 class Scorer:
@@ -215,15 +217,20 @@ def _load_layer(folder: Path) -> list[Model]:
 
 def _in_force(models: Sequence[Model]) -> list[Model]:
     """Return the models that no later one replaces."""
+    # An encoder answers under no name: the models that read it hold it among their inputs.
+    models = [model for model in models if model.manifest.unit != "encoder"]
     kinds: dict[str, tuple[str, bool]] = {}
     for manifest in (model.manifest for model in models):
-        unit, binary = kinds.setdefault(manifest.name, (manifest.unit, manifest.binary))
-        if (unit, binary) != (manifest.unit, manifest.binary):
+        unit, binary = kinds.setdefault(manifest.name, manifest.kind)
+        if manifest.name in _NEW_FLAGS and (unit, binary) == ("tweet", True):
+            kinds[manifest.name] = manifest.kind
+        elif (unit, binary) != manifest.kind:
             answer = "a flag" if binary else "a label"
             raise ModelError(
                 f"The model {manifest.key} can't stand for {manifest.name!r}, which "
                 f"gives {answer} for each {unit}. Train it under another name."
             )
+    models = [model for model in models if model.manifest.kind == kinds[model.manifest.name]]
     chosen = (choose_by_language(models, unit) for unit in ("language", "tweet", "author"))
     groups = (by_language.values() for by_name in chosen for by_language in by_name.values())
     return list(dict.fromkeys(model for group in groups for model in group))
