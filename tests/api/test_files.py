@@ -76,9 +76,10 @@ def test_a_name_is_never_a_path_on_the_server(client, tmp_path):
         (zipped(a_csv=CSV)[:-4] + b"\xff\0\0\0", {}, "unreadable_file"),
         (gzip.compress(CSV.encode())[:-9], {}, "unreadable_file"),
         (parquet()[:-30], {"name": "a.parquet"}, "unreadable_file"),
+        (parquet().replace(b"\x26\x08", b"\x26\x09"), {"name": "a.parquet"}, "unreadable_file"),
         (CSV, {"encoding": "hex"}, "invalid_request"),
     ],
-    ids=["cp1252", "field", "utf-16", "zip", "offset", "gzip", "parquet", "hex"],
+    ids=["cp1252", "field", "utf-16", "zip", "offset", "gzip", "parquet", "footer", "hex"],
 )
 def test_a_file_that_cannot_be_read_is_refused(client, body, query, code):
     answer = read(client, body, **query)

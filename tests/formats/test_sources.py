@@ -120,6 +120,23 @@ def test_an_unreadable_file_is_named_with_the_cause(read, name, content, cause):
         read(name, content)
 
 
+def too_many_columns(content):
+    """The schema claims 2**31 - 1 items, and arro3 asks for 200 GB as it opens the file."""
+    start = len(content) - 8 - int.from_bytes(content[-8:-4], "little") + 3
+    return content[:start] + b"\xfc\xff\xff\xff\xff\x07" + content[start + 6 :]
+
+
+def negative_offset(content):
+    """One bit makes a column's offset negative, and arro3 panics once it reads the rows."""
+    return content.replace(b"\x26\x08", b"\x26\x09")
+
+
+@pytest.mark.parametrize("damage", [too_many_columns, negative_offset])
+def test_a_corrupt_parquet_footer_is_an_error_and_no_crash(read, damage):
+    with pytest.raises(InputError, match=r"a\.parquet.*Not a readable Parquet"):
+        read("a.parquet", damage(parquet(text=["a"])))
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match=r"nada\.csv: No such file"):
         list(read_rows([tmp_path / "nada.csv"]))

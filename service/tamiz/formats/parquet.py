@@ -4,19 +4,21 @@ Arrow turns Parquet into JSON Lines and back in compiled code, so rows take the 
 """
 
 import io
-from collections.abc import Callable, Iterator
+import pickle
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from subprocess import DEVNULL, PIPE, Popen
+from typing import IO, Any, cast
 
-from arro3.core import DataType, Field, RecordBatch, Schema
-from arro3.io import read_json, read_parquet, write_ndjson, write_parquet
+from arro3.core import DataType, Field, Schema
+from arro3.io import read_json, write_parquet
 
 from tamiz.errors import InputError
+from tamiz.formats import parquet_decoder
 from tamiz.formats.jsons import JsonLines
 
-_MAGIC = b"PAR1"
-_BATCH_ROWS = 2048
 _ROW_GROUP_ROWS = 1 << 17
 _SCALARS = {
     object: DataType.string(),
@@ -29,64 +31,41 @@ _SCALARS = {
 
 def split_parquet(file: IO[bytes]) -> Iterator[tuple[list[str], JsonLines]]:
     """Yield the columns, and rows whose line is their number."""
-    with _arrow_errors(_unreadable):
-        file.seek(max(0, file.seek(0, io.SEEK_END) - len(_MAGIC)))
-        if file.read() != _MAGIC:
-            raise ValueError("it is cut off, or is something else.")
-        batches = read_parquet(file, batch_size=_BATCH_ROWS)
-        columns, number = batches.schema.names, 1
-        for batch in batches:
-            yield columns, JsonLines(number, _as_json(_printable(batch)))
-            number += batch.num_rows
-
-
-def _as_json(batch: RecordBatch) -> str:
-    buffer = io.BytesIO()
-    write_ndjson(batch, buffer, explicit_nulls=True)
-    return buffer.getvalue().decode()
-
-
-def _printable(batch: RecordBatch) -> RecordBatch:
-    for index in reversed(range(batch.num_columns)):
-        field = batch.schema.field(index)
-        # Older writers don't mark strings as such, and JSON would show those in hexadecimal.
-        if DataType.is_binary(field.type) or DataType.is_large_binary(field.type):
-            strings = batch.column(index).cast(DataType.string())
-            batch = batch.set_column(index, Field(field.name, strings.type), strings)
-        elif DataType.is_nested(field.type) and not _is_printable(batch.select([index])):
-            batch = batch.remove_column(index)
-    return batch
-
-
-def _is_printable(column: RecordBatch) -> bool:
-    """JSON has no form for a map whose keys are not strings."""
-    try:
-        _as_json(column.slice(0, 1))
-    except Exception:  # arro3 raises the base class.
-        return False
-    return True
+    command, number = [sys.executable, "-P", parquet_decoder.__file__], 1
+    stdin = PIPE if isinstance(file, io.BytesIO) else file  # An upload stays off the disk.
+    with Popen(command, stdin=stdin, stdout=PIPE, stderr=DEVNULL) as decoder:
+        try:
+            if decoder.stdin:
+                with decoder.stdin:
+                    decoder.stdin.write(file.read())
+            while isinstance(message := pickle.load(cast(IO[bytes], decoder.stdout)), tuple):
+                columns, count, text = message
+                yield columns, JsonLines(number, text)
+                number += count
+        except (EOFError, pickle.UnpicklingError):
+            message = "it is corrupt, or too large to decode. Copy or export it again."
+        finally:
+            decoder.kill()
+    if message is not None:
+        raise InputError(f"Not a readable Parquet file: {message}")
 
 
 @contextmanager
-def _arrow_errors(as_error: Callable[[str], Exception]) -> Iterator[None]:
+def _arrow_errors() -> Iterator[None]:
     """arro3 raises a bare ``Exception``, or a Rust panic, whose class can't be imported."""
     try:
         yield
     except (KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except BaseException as error:
-        raise as_error(str(error)) from error
-
-
-def _unreadable(cause: str) -> InputError:
-    return InputError(f"Not a readable Parquet file: {cause}")
+        raise OSError(str(error)) from error
 
 
 def json_lines_to_parquet(source: Path, target: Path, columns: dict[str, Any]) -> None:
     """``columns`` gives each column's type as :mod:`tamiz.formats.writers` describes."""
     schema = Schema(_fields(columns))
-    with _arrow_errors(OSError):
-        batches = read_json(source, schema, batch_size=_BATCH_ROWS)
+    with _arrow_errors():
+        batches = read_json(source, schema, batch_size=parquet_decoder.BATCH_ROWS)
         write_parquet(batches, target, compression="zstd(1)", max_row_group_size=_ROW_GROUP_ROWS)
 
 
