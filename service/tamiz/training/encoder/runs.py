@@ -28,7 +28,8 @@ def fine_tune(
     """Learn the labels. A run that is cut off goes on from its ``progress`` file."""
     torch.manual_seed(0)
     network = Network(body, data.attributes).to(device := _device())
-    rows, augmenter = _drawn(data.passes * settings["passes"]), Augmenter(data, {}, seed=0)
+    rows = _drawn(data.passes ** settings.get("focus", 1) * settings["passes"])
+    augmenter = Augmenter(data, {}, seed=0)
     batches = Batches([augmenter.same_meaning(row) for row in rows.tolist()], vocabulary, device)
     fit_labels(
         network, batches, torch.from_numpy(data.targets[rows]).to(device), settings, progress
