@@ -8,7 +8,7 @@ from typing import Any
 
 from tamiz.formats import ReadOptions
 from tamiz.formats import read_rows as read_files
-from tamiz.models.bundle import SHIPPED
+from tamiz.models import bundle
 
 
 def read_rows(corpora: Path, name: str) -> list[dict[str, Any]]:
@@ -29,5 +29,5 @@ def read_pan21(corpora: Path, split: str, language: str) -> tuple[list[list[str]
 
 def credit(name: str, rows: int) -> dict[str, Any]:
     """Return a manifest's entry for a corpus in models/corpora.toml."""
-    known = tomllib.loads((SHIPPED / "corpora.toml").read_text("utf-8"))
+    known = tomllib.loads((bundle.SHIPPED / "corpora.toml").read_text("utf-8"))
     return {"name": name, "rows": rows, **known[name]}
