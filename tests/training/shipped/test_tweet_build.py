@@ -177,7 +177,13 @@ def test_the_graph_gives_what_the_network_does(tmp_path):
         parameter.data += 0.1 * torch.randn_like(parameter)
     blends = np.array([[1, 0.5], [0, 0], [0, 0.5]], np.float32)
     pieces = np.array([1, 7, 30, 55, 9, 2])
-    given = InferenceSession(export(network, blends)).run(None, {"pieces": pieces})
+    apart, raising = (np.array([[0, m], [-np.inf, 0]], np.float32) for m in (-np.inf, 50))
+    given, raised = (
+        InferenceSession(export(network, blends, margins)).run(None, {"pieces": pieces})
+        for margins in (apart, raising)
+    )
+    assert raised[0][0] == pytest.approx(given[0][0, 0] + [0, 50])
+    assert np.array_equal(raised[1], given[1][:, [0, 0]])
     with torch.no_grad():
         wanted = network(torch.from_numpy(pieces)[None], torch.ones(1, 6, dtype=bool))
     assert given[0] == pytest.approx(wanted.log_odds.numpy() @ blends, abs=0.05)

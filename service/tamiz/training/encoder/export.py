@@ -37,8 +37,9 @@ class _Graph:
         return name
 
 
-def export(network: Network, blends: NDArray[np.float32]) -> bytes:
-    """``blends`` has a row for each head, and a column for each score of the graph.
+def export(network: Network, blends: NDArray[np.float32], margins: NDArray[np.float32]) -> bytes:
+    """``blends`` has a row for each head, and a column for each score of the graph. Score ``k`` is
+    raised to score ``j`` plus ``margins[j, k]`` where that is higher, and then takes its shares.
 
     The graph takes ``pieces``. It gives ``log_odds``, each piece's ``shares`` of them, and the
     text's mean ``state``. The body must be a BERT.
@@ -48,12 +49,16 @@ def export(network: Network, blends: NDArray[np.float32]) -> bytes:
     states = _body(graph, weights, network.body.config)
     states = graph.add("Squeeze", states, np.array([0]))
     state = graph.add("ReduceMean", states, name="state", axes=[0])
-    for name, source, head, mix in (
-        ("log_odds", state, "head", weights["ties"] @ blends),
-        ("shares", states, "shares", blends),
-    ):
-        product = graph.add("MatMul", source, weights[f"{head}.weight"].T @ mix, name=f"{name}.0")
-        graph.add("Add", product, weights[f"{head}.bias"] @ mix, name=name)
+
+    def blended(source: str, head: str, mix: NDArray[np.float32]) -> str:
+        product = graph.add("MatMul", source, weights[f"{head}.weight"].T @ mix, name=f"{head}.0")
+        return graph.add("Add", product, weights[f"{head}.bias"] @ mix)
+
+    own = graph.add("Transpose", blended(state, "head", weights["ties"] @ blends))
+    candidates = graph.add("Add", own, margins)
+    graph.add("ReduceMax", candidates, name="log_odds", axes=[0])
+    deciding = graph.add("ArgMax", candidates, keepdims=0)
+    graph.add("Gather", blended(states, "shares", blends), deciding, name="shares", axis=1)
     width, scores = network.body.config.hidden_size, blends.shape[1]
     shapes = {"log_odds": [1, scores], "shares": ["n", scores], "state": [1, width]}
     whole = helper.make_graph(
@@ -110,7 +115,7 @@ def _quantised(model: onnx.ModelProto) -> bytes:
             per_channel=True,
             reduce_range=True,
             weight_type=QuantType.QInt8,
-            nodes_to_exclude=["log_odds.0", "shares.0"],
+            nodes_to_exclude=["head.0", "shares.0"],
             extra_options={"DefaultTensorType": TensorProto.FLOAT},
         )
         return path.read_bytes()

@@ -38,7 +38,7 @@ def fit_stages(data: TweetData, tokens: Tokens, trained: Trained, config: dict[s
     encoder = EncoderPredictor(
         fit_gate(examples, tokens.select(ordinary), config),
         File("vocabulary.model", trained.vocabulary.model),
-        File("encoder.onnx", export(trained.network, blends)),
+        File("encoder.onnx", export(trained.network, blends, _margins(list(passages), config))),
         list(passages),
     )
     return Stages(passages, encoder)
@@ -55,6 +55,16 @@ def blend_matrix(heads: list[str], config: dict[str, Any]) -> NDArray[np.float32
     for column, blend in enumerate(blends):
         matrix[[heads.index(head) for head in blend], column] = list(blend.values())
     return matrix
+
+
+def _margins(columns: list[str], config: dict[str, Any]) -> NDArray[np.float32]:
+    """Let each attribute raise the one that it implies, in the same language."""
+    margins = np.where(np.eye(len(columns)), 0, -np.inf).astype(np.float32)
+    for name, attribute in config["attributes"].items():
+        for language in LANGUAGES if "implies" in attribute else ():
+            pair = (columns.index(f"{each}-{language}") for each in (name, attribute["implies"]))
+            margins[*pair] = attribute.get("margin", 0)
+    return margins
 
 
 def fit_passages(examples: PassageExamples, config: dict[str, Any]) -> dict[str, PassagePredictor]:
