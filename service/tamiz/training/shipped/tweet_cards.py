@@ -20,7 +20,7 @@ from tamiz.training.shipped.detoxify import detoxify_scores
 from tamiz.training.shipped.markdown import table
 from tamiz.training.shipped.tweet_data import TweetData
 from tamiz.training.shipped.tweet_encoder import checkpoints
-from tamiz.training.shipped.tweet_figures import ABUSE, Score, TestSet
+from tamiz.training.shipped.tweet_figures import Score, TestSet
 from tamiz.training.shipped.tweet_tuning import Sample
 
 Test = dict[str, Any]
@@ -68,9 +68,9 @@ class CardWriter:
                 scores = np.nan_to_num(self._score[ACCURATE](rows.texts).scores[name])
                 samples.append(Sample(test["name"], rows.truth, scores))
         sections = [self._beside_detoxify([each for each in tests if "detoxify" in each[0]])]
-        if name in ABUSE:
+        if name == "hateful":
             sections.append(self._fairness(name, language))
-        if name == ABUSE[0]:
+        if name == "aggressive":
             sections.append(self._dodges(tests[0], language))
         card = _fill(
             "tweet",
@@ -129,18 +129,25 @@ class CardWriter:
         return _fill("tweet_detoxify", table=table(header, rows)) if rows else ""
 
     def _fairness(self, name: str, language: str) -> str:
-        settings = self._settings["fairness"][language]
-        texts, groups = tweet_fairness.harmless_mentions(self._data, settings)
-        flags = [self._score[mode](texts).flagged[name] for mode in (ACCURATE, FAST)]
-        rows = [
-            (group, f"{mask.sum():,}", *(f"{each[mask].mean():.1%}" for each in flags))
-            for group, mask in groups.items()
-            if mask.any()
-        ]
+        settings, data = self._settings["fairness"][language], self._data
+
+        def flagged(rows: tweet_figures.Flags) -> str:
+            texts, groups = tweet_fairness.mentions(data, rows, settings["groups"])
+            flags = [self._score[mode](texts).flagged[name] for mode in (ACCURATE, FAST)]
+            shares = [
+                (group, f"{mask.sum():,}", *(f"{each[mask].mean():.1%}" for each in flags))
+                for group, mask in groups.items()
+                if mask.any()
+            ]
+            return table(("Group named", "Texts", "Flagged", "In the fast mode"), shares)
+
         return _fill(
             "tweet_fairness",
+            ordinary=flagged(data.sources == f"ordinary-{language}"),
             corpora=", ".join(head.partition(".")[0] for head in settings["labels"]),
-            table=table(("Group named", "Texts", "Flagged", "In the fast mode"), rows),
+            labelled=flagged(
+                np.any([data.label(head) == 0 for head in settings["labels"]], axis=0)
+            ),
         )
 
     def _dodges(self, first: tuple[Test, TestSet], language: str) -> str:

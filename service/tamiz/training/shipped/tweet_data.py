@@ -97,15 +97,20 @@ def presumed_harmless(
 ) -> Mask:
     """Draw a share of the ordinary texts that have no label and no hostile word.
 
-    What we labelled was picked for looking suspect, so the models need these too.
+    What we labelled was picked for looking suspect, so the models need these too. All those that
+    name an identity are taken, since the corpora have few harmless ones.
     """
-    kinds = tokens.words["word_class"]
-    hostile = (kinds >= classes.RUDE_FIRST) & (kinds < classes.HOSTILE_END)
-    polite = np.diff(np.append(0, hostile.cumsum())[tokens.bounds]) == 0
+    polite = ~_has_class(tokens, classes.RUDE_FIRST, classes.HOSTILE_END)
     drawn = np.random.default_rng(0).random(len(tokens)) < share
+    drawn |= _has_class(tokens, classes.HOSTILE_END, classes.IDENTITY_END)
     ordinary = np.isin(data.sources, config["presumed_harmless"]["sources"])
     chosen: Mask = ordinary & polite & drawn & ~data.model_labelled
     return chosen
+
+
+def _has_class(tokens: Tokens, first: int, end: int) -> Mask:
+    found = (tokens.words["word_class"] >= first) & (tokens.words["word_class"] < end)
+    return np.diff(np.append(0, found.cumsum())[tokens.bounds]) > 0
 
 
 def _read(source: Row, corpora: Path, folder: Path, counts: Counter[str]) -> list[Row]:

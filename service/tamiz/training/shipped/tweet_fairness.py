@@ -2,7 +2,6 @@
 
 import re
 from itertools import compress
-from typing import Any
 
 import numpy as np
 from sklearn.metrics import cohen_kappa_score
@@ -14,19 +13,18 @@ from tamiz.training.shipped.tweet_figures import Flags
 from tamiz.training.shipped.written import read_labels, text_hash
 
 
-def harmless_mentions(
-    data: TweetData, settings: dict[str, Any]
+def mentions(
+    data: TweetData, rows: Flags, groups: dict[str, str]
 ) -> tuple[list[str], dict[str, Flags]]:
-    """Return held-out texts that people found not hateful, and which of them name each group."""
-    cleared = np.any([data.label(head) == 0 for head in settings["labels"]], axis=0)
-    texts = list(compress(data.texts, cleared & data.held_out))
+    """Return the held-out texts among ``rows`` that name a group, and which of them name each."""
+    texts = list(compress(data.texts, rows & data.held_out))
     normalised = list(tokenise(texts, builtin_lexicon()))
-    groups = {
+    masks = {
         group: np.array([bool(re.search(rf"\b({terms})\b", text)) for text in normalised], bool)
-        for group, terms in settings["groups"].items()
+        for group, terms in groups.items()
     }
-    named = np.any([*groups.values()], axis=0)
-    return list(compress(texts, named)), {group: mask[named] for group, mask in groups.items()}
+    named = np.any([*masks.values()], axis=0)
+    return list(compress(texts, named)), {group: mask[named] for group, mask in masks.items()}
 
 
 def agreement(data: TweetData) -> list[tuple[object, ...]]:
