@@ -75,7 +75,7 @@ def test_a_threat_is_found_and_pointed_at(scorer, text):
     strongest = max(result["threat"]["spans"], key=lambda span: span["weight"])
     assert result["threat"]["flagged"]
     assert result["aggressive"]["flagged"]
-    assert text[strongest["start"] : strongest["end"]] in f"{THREAT} b4l4z0"
+    assert text[strongest["start"] : strongest["end"]].replace("b4l4z0", "balazo") in THREAT
 
 
 def test_the_work_for_one_text_is_bounded(model):

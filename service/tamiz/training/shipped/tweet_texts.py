@@ -21,6 +21,8 @@ def training_texts(data: TweetData, tokens: Tokens, config: dict[str, Any]) -> T
     for name, source in config["sources"].items():
         own = data.sources == name
         passes[own], variations[own] = source.get("passes", 0), source.get("variations", 0)
+        for attribute in source["labels"] if source.get("follows_guideline") else ():
+            targets[own, names.index(attribute)] = data.label(f"{name}.{attribute}")[own]
     presumed = presumed_harmless(data, tokens, config, config["presumed_harmless"]["share"])
     targets[presumed, : len(names)], passes[presumed] = 0, config["presumed_harmless"]["passes"]
     ours = data.model_labelled
