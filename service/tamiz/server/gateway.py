@@ -20,8 +20,9 @@ _ONE_TEXT_PATHS = ("/v1/tweets/score", perspective.ANALYZE_PATH)
 # The longest text takes 384 KiB when each character is an escaped surrogate pair.
 _ONE_TEXT_BYTES = 400 * 1024
 _ONE_TEXT_COMMAS = 2_000
-_LIGHT_BYTES = 16 * 1024
-_LIGHT_COMMAS = 64
+# The encoder takes some milliseconds for each suspect text, so only a few run on the event loop.
+_LIGHT_BYTES = 4 * 1024
+_LIGHT_COMMAS = 16
 # What a worker holds of bodies that are still arriving, before it refuses the large ones.
 _UPLOAD_BUDGET = 4 * MAX_BODY_BYTES
 _LINGER_SECONDS = 30
@@ -111,7 +112,7 @@ class Gateway:
 
 
 def _is_light(environ: WSGIEnvironment, body: bytes) -> bool:
-    """Whether a request can take only a few milliseconds, whatever it holds."""
+    """Whether a request can take only a moment, whatever it holds."""
     path = environ["PATH_INFO"]
     if path in (perspective.BATCH_PATH, files.READ_PATH):
         return not body

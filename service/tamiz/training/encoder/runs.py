@@ -27,7 +27,8 @@ def fine_tune(
 ) -> Network:
     """Learn the labels. A run that is cut off goes on from its ``progress`` file."""
     torch.manual_seed(0)
-    network = Network(body, data.attributes).to(device := _device())
+    network, device = Network(body, data.attributes), _device()
+    network.to(device)
     rows = _drawn(data.passes ** settings.get("focus", 1) * settings["passes"])
     augmenter = Augmenter(data, {}, seed=0)
     batches = Batches([augmenter.same_meaning(row) for row in rows.tolist()], vocabulary, device)
@@ -68,7 +69,8 @@ def distil(
 ) -> Network:
     """Return a student that has seen no held-out text."""
     torch.manual_seed(0)
-    network = Network(body, data.attributes).to(device := _device())
+    network, device = Network(body, data.attributes), _device()
+    network.to(device)
     rows = np.setdiff1d(np.arange(len(transfer)), np.flatnonzero(data.held_out))
     fit_teacher_scores(network, Batches(transfer, vocabulary, device), rows, teacher, settings)
     return network
