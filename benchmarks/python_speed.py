@@ -6,6 +6,7 @@ Each peer gives one score; Tamiz finds the language and gives one for each attri
 take turns, on the same texts, and no text is scored twice by one of them in a row of the table.
 """
 
+import random
 import time
 import warnings
 from functools import partial
@@ -13,14 +14,23 @@ from pathlib import Path
 
 import click
 import numpy as np
+import torch
 import workload
 from threadpoolctl import threadpool_limits
 
 import tamiz
 from tamiz.limits import MAX_TEXT_CHARS
+from tamiz.training.shipped.corpora import read_rows
+from tamiz.training.shipped.detoxify import Detoxify
 from tamiz.training.shipped.markdown import table
 
 ROUNDS = 5
+# The default mode's speed depends on how many texts pass the encoder's gate.
+SECOND_STAGE = {
+    "100 ordinary Spanish tweets": "authors/ordinary/pan19_es.test",
+    "100 ordinary English tweets": "authors/ordinary/pan19_en.test",
+    "100 tweets of HatEval, 40% hateful": "tweets/es/hateval.test",
+}
 
 
 def race(contenders, calls):
@@ -65,24 +75,32 @@ def races(corpora):
         workload.tweets(corpora, "es", 64_000),
         workload.tweets(corpora, "en", 25_000),
     )
-    ours = {"Tamiz": scorer.score_tweets, "Tamiz, fast": partial(scorer.score_tweets, mode="fast")}
+    default = {"Tamiz": scorer.score_tweets}
+    fast = {"Tamiz, fast": partial(scorer.score_tweets, mode="fast")}
+    detoxify = {"Detoxify": Detoxify().score}
     stock = {name: others[name] for name in ("stock pipeline", "microtc")}
     profanity = {"alt-profanity-check": others["alt-profanity-check"]}
-    dicts = {"Tamiz, as dicts": lambda texts: scorer.score_tweets(texts).to_dicts()}
+    dicts = {"Tamiz, fast, as dicts": lambda t: scorer.score_tweets(t, mode="fast").to_dicts()}
     explained = {"Tamiz, explained": lambda texts: scorer.score_tweets(texts, explain=True)[0]}
-    profile = {"Tamiz, all traits": scorer.profile_author}
-    yield "5,000 Spanish tweets", stock | ours | dicts, split(spanish[:25_000], 5_000)
-    yield "5,000 English tweets", profanity | ours, split(english, 5_000)
-    yield "One tweet", stock | dicts | explained, split(spanish[25_000:27_000], 1)
+    profile = {"Tamiz, fast, all traits": partial(scorer.profile_author, mode="fast")}
+    for work, name in SECOND_STAGE.items():
+        rows = read_rows(corpora, name)
+        texts = [text for row in rows for text in row.get("tweets") or [row["text"]]]
+        yield work, detoxify | default, split(random.Random(0).sample(texts, 500), 100)
+    yield "5,000 Spanish tweets", stock | fast | dicts, split(spanish[:25_000], 5_000)
+    yield "5,000 English tweets", profanity | fast, split(english, 5_000)
+    yield "One tweet", stock | dicts | default | explained, split(spanish[25_000:27_000], 1)
     for size in (200, 3_200):
-        yield f"{size:,} tweets of an author", profile | ours, split(spanish, size)[:100]
+        yield f"{size:,} tweets of an author", profile | fast, split(spanish, size)[:100]
     stream = " ".join(spanish)
     for size in (MAX_TEXT_CHARS // 10, MAX_TEXT_CHARS):
-        yield f"One text of {size:,} characters", ours, [[t] for t in split(stream, size)[:100]]
+        calls = [[text] for text in split(stream, size)[:100]]
+        yield f"One text of {size:,} characters", default | fast, calls
 
 
 def measure(corpora):
     rows = []
+    torch.set_num_threads(1)
     with threadpool_limits(1):
         for work, contenders, calls in races(corpora):
             seconds = race(contenders, calls)
