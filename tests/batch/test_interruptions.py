@@ -32,6 +32,13 @@ def is_gone(process):
         return True
 
 
+@pytest.fixture(autouse=True)
+def fast_mode(monkeypatch, scorer, tamiz):
+    """These jobs need many rows, which the encoder would take minutes over."""
+    monkeypatch.setenv("TAMIZ_MODE", "fast")
+    monkeypatch.setattr("tamiz.cli.file_job.FileJob.load_scorer", lambda *_: scorer.in_mode("fast"))
+
+
 @pytest.fixture
 def content(save, make_tweets):
     return Path(save(make_tweets(30_000))).read_bytes()

@@ -78,6 +78,11 @@ def test_a_threat_is_found_and_pointed_at(scorer, text):
     assert text[strongest["start"] : strongest["end"]].replace("b4l4z0", "balazo") in THREAT
 
 
+def test_a_polite_sentence_does_not_dilute_a_threat(model):
+    alone, *padded = model.pipeline[:-1].transform([THREAT, f"{THREAT}. {POLITE}", POLITE + THREAT])
+    assert np.array_equal(padded, [alone, alone])
+
+
 def test_the_work_for_one_text_is_bounded(model):
     predictor = model.inputs[0].predictor
     longest = ("Te voy a matar, imbécil. " * 2000)[:MAX_TEXT_CHARS]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tamiz.models.predictor import File, Floats, Predictor
 from tamiz.models.tweet.passages import PassagePredictor, WeightTable
-from tamiz.models.tweet.windows import as_texts, cut_windows
+from tamiz.models.tweet.windows import as_texts, cut_windows, whole_sentences
 from tamiz.text import Tokens
 from tamiz.text.pieces import END, START, Pieces
 from tamiz.text.wording import punctuated
@@ -76,12 +76,20 @@ class EncoderPredictor(Predictor):
         return WeightTable([self.gate]), Pieces(self.vocabulary.content), session
 
     def suspect_windows(self, tokens: Tokens, chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
-        """Return the rows of ``cut_windows`` that pass the gate, the most suspect first."""
+        """Return the rows of ``cut_windows`` that pass the gate, the most suspect first.
+
+        Each keeps only the sentences of the gate's worst passage, so polite ones can't dilute it.
+        """
         windows = cut_windows(tokens, np.flatnonzero(chosen & (np.diff(tokens.bounds) > 0)))
         scores, every = np.empty((len(windows), 1)), np.ones(len(windows), bool)
-        self._runtime[0].weigh(as_texts(tokens, windows), every, scores, np.zeros(1, np.int64))
-        order = np.argsort(-scores[:, 0], kind="stable")
-        return windows[order[: np.count_nonzero(scores >= 0.5)]]
+        own = as_texts(tokens, windows)
+        passages = self._runtime[0].weigh(own, every, scores, np.zeros(1, np.int64)).passages
+        passed = np.argsort(-scores[:, 0], kind="stable")[: np.count_nonzero(scores >= 0.5)]
+        suspect = windows[passed]
+        if len(passed):
+            shifts = suspect[:, 1] - own.bounds[passed]
+            suspect[:, 1:] = whole_sentences(own, passages[passed, 0]) + shifts[:, None]
+        return suspect
 
     def encode(self, tokens: Tokens, chosen: NDArray[np.bool_]) -> Encoded:
         """Read the suspect windows of the chosen texts."""

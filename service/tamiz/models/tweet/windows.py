@@ -43,3 +43,10 @@ def as_texts(tokens: Tokens, windows: NDArray[np.int64]) -> Tokens:
     bounds = np.append(0, counts.cumsum())
     places = np.arange(bounds[-1]) + (windows[:, 1] - bounds[:-1]).repeat(counts)
     return Tokens(tokens.words[places], tokens.letters, bounds, np.zeros(len(windows), bool))
+
+
+def whole_sentences(tokens: Tokens, passages: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Widen each row's first word and end to those of its sentences, within its text."""
+    edges = np.union1d(np.flatnonzero(tokens.words["flags"] & SENTENCE_START), tokens.bounds)
+    firsts = edges.searchsorted(passages[:, 0], "right") - 1
+    return np.column_stack([edges[firsts], edges[edges.searchsorted(passages[:, 1])]])

@@ -10,7 +10,7 @@ from tamiz.models import bundle
 from tamiz.training import cards
 
 # Later models read the scores of earlier ones.
-CONFIGURATIONS = ("language", "tweets", "severity", "spreader", "country", "region", "occupation")
+CONFIGURATIONS = ("language", "tweets", "spreader", "country", "region", "occupation", "severity")
 
 
 @click.command()
