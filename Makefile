@@ -8,7 +8,7 @@ serve: .venv/.with-base
 	$(BIN)/tamiz serve $(ARGS)
 
 test: .venv/.with-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.with-dev
 	$(BIN)/ruff check

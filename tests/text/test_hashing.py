@@ -16,7 +16,7 @@ def test_a_key_is_the_hash_that_saved_models_expect(word):
 
 
 def test_serving_reads_the_features_that_training_lists(scorer):
-    model = next(model for model in scorer.models if model.manifest.key == "aggressive-es")
+    model = next(m for m in scorer.in_mode("fast").answering if m.manifest.key == "aggressive-es")
     text = 'No dije "puto calor". Eres un idiota, y los inmigrantes no son una plaga, güey 😂'
     tokens, predictor = tokenise([text], model.lexicon), model.predictor
     keys, bounds = list_features(tokens)
