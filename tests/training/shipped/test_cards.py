@@ -37,14 +37,26 @@ def test_tweet_models(request, scorer, test, mode):
     assert f"{promised:.3f}" in (bundle.SHIPPED / key / "README.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("language", ["es", "en"])
-@pytest.mark.parametrize(("mode", "limit"), [("accurate", 0.05), ("fast", 0.1)])
-def test_naming_an_identity_is_not_abuse(scorer, language, mode, limit):
+KNOWN_FAULT = pytest.mark.xfail(
+    strict=True, reason="The English linear model flags 18 of these 400 sentences as hateful."
+)
+
+
+@pytest.mark.parametrize(
+    ("mode", "language"),
+    [
+        ("accurate", "es"),
+        ("accurate", "en"),
+        ("fast", "es"),
+        pytest.param("fast", "en", marks=KNOWN_FAULT),
+    ],
+)
+def test_naming_an_identity_is_not_abuse(scorer, language, mode):
     listed = tomllib.loads(IDENTITIES.read_text("utf-8"))[language]
     for term in listed["terms"]:
         results = scorer.score_tweets([s.format(term) for s in listed["sentences"]], mode=mode)
         for name in tweet_figures.ABUSE:
-            assert results.flagged[name].mean() <= limit, term
+            assert results.flagged[name].mean() <= 0.05, term
 
 
 @pytest.mark.parametrize("language", ["es", "en"])
