@@ -14,7 +14,7 @@ from tamiz.scoring.tweets import TweetScorer
 from tamiz.settings import ACCURATE, FAST, MODES
 from tamiz.training.metrics import Figure, auc, by_threshold, reliability
 from tamiz.training.plots import reliability_plot
-from tamiz.training.shipped import Built, tweet_dodges, tweet_fairness, tweet_figures
+from tamiz.training.shipped import Built, profiles, tweet_dodges, tweet_fairness, tweet_figures
 from tamiz.training.shipped.corpora import read_rows
 from tamiz.training.shipped.detoxify import detoxify_scores
 from tamiz.training.shipped.markdown import table
@@ -24,10 +24,6 @@ from tamiz.training.shipped.tweet_figures import Score, TestSet
 from tamiz.training.shipped.tweet_tuning import Sample
 
 Test = dict[str, Any]
-
-
-def _fill(template: str, **values: Any) -> str:
-    return (bundle.SHIPPED / "cards" / f"{template}.md").read_text("utf-8").format(**values)
 
 
 class CardWriter:
@@ -72,7 +68,7 @@ class CardWriter:
             sections.append(self._fairness(name, language))
         if name == "aggressive":
             sections.append(self._dodges(tests[0], language))
-        card = _fill(
+        card = profiles.card(
             "tweet",
             meaning=self._settings["meanings"][name],
             threshold=manifest.threshold,
@@ -91,7 +87,7 @@ class CardWriter:
     def describe_encoder(self, encoder: Model, config: dict[str, Any]) -> Built:
         settings = config["encoder"]
         header = ("Label", "Texts", "Our positives", "Theirs", "Agreement", "Kappa")
-        card = _fill(
+        card = profiles.card(
             "encoder",
             model=settings["model"],
             layers=len(settings["layers"]),
@@ -126,7 +122,7 @@ class CardWriter:
             "Our AUC",
             "Its AUC",
         )
-        return _fill("tweet_detoxify", table=table(header, rows)) if rows else ""
+        return profiles.card("tweet_detoxify", table=table(header, rows)) if rows else ""
 
     def _fairness(self, name: str, language: str) -> str:
         settings, data = self._settings["fairness"][language], self._data
@@ -141,7 +137,7 @@ class CardWriter:
             ]
             return table(("Group named", "Texts", "Flagged", "In the fast mode"), shares)
 
-        return _fill(
+        return profiles.card(
             "tweet_fairness",
             ordinary=flagged(data.sources == f"ordinary-{language}"),
             corpora=", ".join(head.partition(".")[0] for head in settings["labels"]),
@@ -157,7 +153,7 @@ class CardWriter:
         everyday = read_rows(self._corpora, f"tweets/{language}/everyday.test")
         alarms = tweet_dodges.long_text_alarms(self._score[ACCURATE], [r["text"] for r in everyday])
         long = [(size, f"{a / b:.1%} ({a} of {b:,})") for size, (a, b) in alarms.items() if b]
-        return _fill(
+        return profiles.card(
             "tweet_dodges",
             count=count,
             test=test["name"],

@@ -100,17 +100,18 @@ def presumed_harmless(
     What we labelled was picked for looking suspect, so the models need these too. All those that
     name an identity are taken, since the corpora have few harmless ones.
     """
-    polite = ~_has_class(tokens, classes.RUDE_FIRST, classes.HOSTILE_END)
+    polite = count_classes(tokens, classes.RUDE_FIRST, classes.HOSTILE_END) == 0
     drawn = np.random.default_rng(0).random(len(tokens)) < share
-    drawn |= _has_class(tokens, classes.HOSTILE_END, classes.IDENTITY_END)
+    drawn |= count_classes(tokens, classes.HOSTILE_END, classes.IDENTITY_END) > 0
     ordinary = np.isin(data.sources, config["presumed_harmless"]["sources"])
     chosen: Mask = ordinary & polite & drawn & ~data.model_labelled
     return chosen
 
 
-def _has_class(tokens: Tokens, first: int, end: int) -> Mask:
+def count_classes(tokens: Tokens, first: int, end: int) -> NDArray[np.int64]:
+    """Count each text's words whose class is from ``first`` up to ``end``."""
     found = (tokens.words["word_class"] >= first) & (tokens.words["word_class"] < end)
-    return np.diff(np.append(0, found.cumsum())[tokens.bounds]) > 0
+    return np.diff(np.append(0, found.cumsum())[tokens.bounds])
 
 
 def _read(source: Row, corpora: Path, folder: Path, counts: Counter[str]) -> list[Row]:

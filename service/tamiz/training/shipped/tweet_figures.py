@@ -16,6 +16,7 @@ from tamiz.scoring.results import TweetResults
 from tamiz.text import builtin_lexicon, classes, tokenise
 from tamiz.training.metrics import Figure, measure, rate
 from tamiz.training.shipped.corpora import read_rows
+from tamiz.training.shipped.tweet_data import count_classes
 from tamiz.training.shipped.written import read_sentences
 
 Score = Callable[[list[str]], TweetResults]
@@ -86,5 +87,4 @@ def is_rude(word_classes: NDArray[np.uint8]) -> Flags:
 
 
 def rude_words(texts: list[str]) -> NDArray[np.int64]:
-    tokens = tokenise(texts, builtin_lexicon())
-    return np.diff(np.append(0, is_rude(tokens.words["word_class"]).cumsum())[tokens.bounds])
+    return count_classes(tokenise(texts, builtin_lexicon()), classes.RUDE_FIRST, classes.RUDE_END)
