@@ -20,9 +20,9 @@ services:
       TAMIZ_TRAITS: ${TAMIZ_TRAITS:-}
     ports: ["127.0.0.1:8080:8080"]
     tmpfs: ["/tmp:size=128m,mode=1777"]
-    mem_limit: 1536m  # 200 MB, 550 MB for each worker, /tmp and a margin
+    mem_limit: 2560m  # 400 MB, 900 MB for each worker, /tmp and a margin
     cpus: 2  # also the number of workers
-    stop_grace_period: 40s
+    stop_grace_period: 130s  # the service takes up to 120 s to finish its requests
 
   prometheus:
     <<: *hardened

@@ -37,6 +37,7 @@ def test_the_next_minor_release_is_not_taken_untested(package):
     ("method", "parameters", "caller"),
     [
         (ASGIProtocol._send_error_response, "self status message extra_headers", ASGIProtocol),
+        (ASGIProtocol._send_response_start, "self status headers request close", ASGIProtocol),
         (ASGIProtocol._close_transport, "self", ASGIProtocol),
         (ASGIProtocol._safe_write, "self data", ASGIProtocol),
         (ASGIWorker._serve, "self", ASGIWorker.run),
@@ -61,6 +62,7 @@ def test_a_method_keeps_its_parameters_and_is_still_called(method, parameters, c
     [
         (ASGIProtocol._handle_http_request, "await self.app(scope"),
         (ASGIProtocol._handle_connection, "self._callback_parser.reset()"),
+        (ASGIProtocol._send_response_start, "self._response_buffer = "),
         (PythonProtocol.reset, "self.is_complete = False"),
         (numba.core.dispatcher.Dispatcher.compile, "self._cache.load_overload("),
         (caching.Cache.__init__, "self._impl = self._impl_class("),

@@ -26,8 +26,8 @@ spec:
       automountServiceAccountToken: false
       # A link to the Service named tamiz would set TAMIZ_PORT=tcp://..., one of our own settings.
       enableServiceLinks: false
-      # 5 s of preStop, then up to 30 s to finish the accepted requests.
-      terminationGracePeriodSeconds: 40
+      # 5 s of preStop, then up to 120 s to finish the accepted requests.
+      terminationGracePeriodSeconds: 130
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
@@ -57,10 +57,10 @@ spec:
           resources:
             requests:
               cpu: "1"
-              memory: 512Mi
+              memory: 768Mi
             limits:
               cpu: "2"  # also the number of workers
-              memory: 1536Mi  # 200 MB, 550 MB for each worker, /tmp and a margin
+              memory: 2560Mi  # 400 MB, 900 MB for each worker, /tmp and a margin
           startupProbe:
             httpGet:
               path: /readyz

@@ -67,7 +67,7 @@ tests:
           - exp_labels: {job: slow, severity: warning}
             exp_annotations:
               summary: Single tweets have a p99 of 300ms.
-              description: Look for CPU throttling, and add replicas.
+              description: Look for CPU throttling, and add replicas. Very long texts and span scores also take this long.
 
   - name: lasting refusals, but not a burst
     interval: 1m

@@ -50,7 +50,7 @@ groups:
           severity: warning
         annotations:
           summary: "Single tweets have a p99 of {{ $value | humanizeDuration }}."
-          description: Look for CPU throttling, and add replicas.
+          description: Look for CPU throttling, and add replicas. Very long texts and span scores also take this long.
 
       - alert: TamizLogLinesDropped
         expr: sum by (job, instance) (increase(tamiz_log_lines_dropped_total[15m])) > 0

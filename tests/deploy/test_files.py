@@ -11,6 +11,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from tamiz.server.worker import GRACEFUL_SECONDS
+
 yaml = pytest.importorskip("yaml")
 
 ROOT = Path(__file__).parents[2]
@@ -74,12 +76,19 @@ def test_every_file_names_this_releases_image():
 def test_memory_limits_hold_every_workers_worst_request():
     def needed(workers):
         """In MiB, by the figures of docs/deploying.md. /tmp is in memory too."""
-        return 200 + 550 * int(workers) + 128
+        return 400 + 900 * int(workers) + 128
 
     compose = load("compose.yaml")["services"]["tamiz"]
     assert int(compose["mem_limit"].removesuffix("m")) >= needed(compose["cpus"])
     limits = pod("deployment")["spec"]["containers"][0]["resources"]["limits"]
     assert int(limits["memory"].removesuffix("Mi")) >= needed(limits["cpu"])
+
+
+def test_a_container_is_not_killed_while_it_finishes_its_requests():
+    compose, spec = load("compose.yaml")["services"]["tamiz"], pod("deployment")["spec"]
+    _, pause = spec["containers"][0]["lifecycle"]["preStop"]["exec"]["command"]
+    assert int(compose["stop_grace_period"].removesuffix("s")) > GRACEFUL_SECONDS
+    assert spec["terminationGracePeriodSeconds"] > int(pause) + GRACEFUL_SECONDS
 
 
 def test_selectors_pick_the_service_and_not_batch_jobs():

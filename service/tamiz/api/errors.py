@@ -27,7 +27,7 @@ _HTTP_ERRORS = {
     429: ("too_many_requests", "There are too many requests. Try again shortly."),
     431: ("headers_too_large", "The headers are too many or too long."),
     500: ("internal_server_error", "The service failed. Its log has this request's id."),
-    503: ("service_unavailable", "The process that held this request died. Try again."),
+    503: ("service_unavailable", "The process that held this request has stopped. Try again."),
 }
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},

@@ -74,7 +74,7 @@ _DURATION = _Histogram(
     "tamiz_request_duration_seconds",
     "Time from a request's last byte to its answer, queueing included.",
     "route",
-    (0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 30),
+    (0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 30, 120),
 )
 _SCORES = _Histogram(
     "tamiz_score", "Scores given with a verdict.", "model", (n / 10 for n in range(1, 11))

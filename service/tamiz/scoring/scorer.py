@@ -26,7 +26,7 @@ from tamiz.scoring.decisions import Rules, read_words
 from tamiz.scoring.policies import DEFAULT, PolicyFile
 from tamiz.scoring.results import TweetResults
 from tamiz.scoring.timeline import Tweet
-from tamiz.scoring.tweets import TweetScorer, check_texts
+from tamiz.scoring.tweets import TweetScorer
 from tamiz.settings import MODES, Settings
 
 _WARM_UP = ["Hola, buenos días a todos", "Good morning to all of you"]
@@ -124,7 +124,6 @@ class Scorer:
         """
         check_is_list(texts)
         texts = texts if isinstance(texts, list) else list(texts)
-        check_texts(texts)
         scorer = self.in_mode(mode)
         rules = scorer._rules[self.chosen_policy(policy)]
         return scorer._tweets.score(texts, language, explain, rules)

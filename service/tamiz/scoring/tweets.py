@@ -1,6 +1,7 @@
 """Scores any number of texts, a chunk at a time."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from tamiz.scoring.decisions import Rules
 from tamiz.scoring.listed_words import NO_MATCHES
 from tamiz.scoring.results import TweetResults
 from tamiz.scoring.word_search import TEXT, Integers
+
+# Long texts go in smaller chunks, which bounds a chunk's memory and time.
+_CHUNK_CHARS = 1 << 19
 
 
 class TweetScorer:
@@ -35,7 +39,8 @@ class TweetScorer:
         rules: Rules | None = None,
     ) -> TweetResults:
         hints, router = read_hints(hint, len(texts)), self.router
-        if len(texts) <= CHUNK_TEXTS:
+        size = min(CHUNK_TEXTS, _CHUNK_CHARS // max(check_texts(texts), 1))
+        if len(texts) <= size:
             chunk, matches = _read(texts, rules)
             scored = router.score(chunk, hints, explain)
             return TweetResults(
@@ -44,8 +49,8 @@ class TweetScorer:
         languages, matrix = np.empty(len(texts), np.int8), np.empty((len(texts), router.width))
         spans: Spans = {}
         listed = []
-        for start in range(0, len(texts), CHUNK_TEXTS):
-            rows = slice(start, start + CHUNK_TEXTS)
+        for start in range(0, len(texts), size):
+            rows = slice(start, start + size)
             chunk, matches = _read(texts[rows], rules)
             matches[:, TEXT] += start
             listed.append(matches)
@@ -79,15 +84,19 @@ def _attribute(
     return Attribute(name, column, tuple(first.labels), thresholds if first.binary else None)
 
 
-def check_texts(texts: Sequence[object], offset: int = 0) -> None:
-    """Refuse anything but strings within the limit, naming the first such item's index."""
-    try:
-        if max(map(str.__len__, texts), default=0) <= MAX_TEXT_CHARS:  # type: ignore[arg-type]
-            return
-    except TypeError:
-        pass
-    for index, text in enumerate(texts, offset):
-        if not isinstance(text, str):
-            raise InputError(f"Tweet {index} must be a string, not {type(text).__name__}.")
-        if len(text) > MAX_TEXT_CHARS:
-            raise InputError(f"Tweet {index} is longer than {MAX_TEXT_CHARS:,} characters.")
+def check_texts(texts: Sequence[object], offset: int = 0) -> int:
+    """Return the longest text's length.
+
+    Refuse anything but strings within the limit, naming the first such item's index.
+    """
+    with suppress(TypeError):
+        if (longest := max(map(str.__len__, texts), default=0)) <= MAX_TEXT_CHARS:  # type: ignore[arg-type]
+            return longest
+    index, text = next(
+        (index, text)
+        for index, text in enumerate(texts, offset)
+        if not isinstance(text, str) or len(text) > MAX_TEXT_CHARS
+    )
+    if not isinstance(text, str):
+        raise InputError(f"Tweet {index} must be a string, not {type(text).__name__}.")
+    raise InputError(f"Tweet {index} is longer than {MAX_TEXT_CHARS:,} characters.")

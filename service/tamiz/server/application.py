@@ -17,7 +17,7 @@ from tamiz.api.app import create_app
 from tamiz.api.auth import Keys
 from tamiz.errors import SettingsError, TamizError
 from tamiz.scoring import Scorer
-from tamiz.server.worker import Worker
+from tamiz.server.worker import GRACEFUL_SECONDS, Worker
 from tamiz.settings import Settings
 
 _MEMORY_FOLDER = "/dev/shm"
@@ -73,7 +73,7 @@ class Application(BaseApplication):
             "logger_class": JsonLogger,
             # Gunicorn also waits this long for a piece of a body, and ours must run out first.
             "timeout": 30 + int(options.client_timeout),
-            "graceful_timeout": 30,
+            "graceful_timeout": GRACEFUL_SECONDS,
             # Longer than the minute for which load balancers commonly keep an idle connection.
             "keepalive": 75,
             "control_socket_disable": True,

@@ -7,6 +7,7 @@ plain text.
 
 import asyncio
 import enum
+import socket
 from http import HTTPStatus
 from time import monotonic
 from typing import Any
@@ -43,6 +44,7 @@ class Connection(ASGIProtocol):
         self._timeout: float = worker.client_timeout
         self._half_closed = False
         self._unsent = 0
+        self._probed = False
         self._enter(_Phase.READING)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -69,14 +71,20 @@ class Connection(ASGIProtocol):
         self._half_closed = True
         return self._owes_answer()
 
+    @property
+    def working(self) -> bool:
+        return self._phase is _Phase.WORKING
+
     def drop_if_late(self) -> None:
         if self._half_closed and not self._owes_answer():
             self._close_transport()
+        elif self._half_closed and self.working and self._has_gone():
+            self.transport.abort()
         if self._phase is _Phase.WRITING:
             before, self._unsent = self._unsent, self.transport.get_write_buffer_size()
             self._credit(max(before - self._unsent, 0))
         waited = monotonic() - self._since
-        if self._phase is _Phase.WORKING:
+        if self.working:
             return
         if self._phase is _Phase.IDLE:
             if self.worker.draining and waited > _DRAINING_IDLE_SECONDS:
@@ -89,6 +97,27 @@ class Connection(ASGIProtocol):
                 self._close()
             else:
                 self.transport.abort()
+
+    def _has_gone(self) -> bool:
+        """Tell a closed client from a half-closed one: only the first resets when it gets data.
+
+        Every answer begins with the same byte, so that byte can go ahead of the rest.
+        """
+        if self.transport.is_closing():
+            return False
+        if not self._probed:
+            self._probed = True
+            self._safe_write(b"H")
+        connection = self.transport.get_extra_info("socket")
+        return bool(connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR))
+
+    def _unsent_part(self, head: bytes) -> bytes:
+        probed, self._probed = self._probed, False
+        return head[1:] if probed else head
+
+    def _send_response_start(self, *args: Any, **kwargs: Any) -> None:
+        super()._send_response_start(*args, **kwargs)
+        self._response_buffer: bytes = self._unsent_part(self._response_buffer)
 
     def _owes_answer(self) -> bool:
         # The parser is reset, and given any pipelined request, when an answer has been sent.
@@ -149,4 +178,4 @@ class Connection(ASGIProtocol):
             f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nContent-Type: application/json\r\n"
             f"Content-Length: {len(body)}\r\nConnection: close\r\n\r\n"
         )
-        self._safe_write(head.encode() + body)
+        self._safe_write(self._unsent_part(head.encode()) + body)

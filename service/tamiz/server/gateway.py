@@ -14,6 +14,7 @@ from tamiz.api.perspective.batch import HEAD_BYTES
 from tamiz.api.perspective.bodies import beginning
 from tamiz.limits import MAX_BODY_BYTES
 from tamiz.server.bulk import BulkLane
+from tamiz.server.slices import SlicedCall
 from tamiz.server.wsgi import Answer, Message, Receive, Send, call, environ_of
 
 _ONE_TEXT_PATHS = ("/v1/tweets/score", perspective.ANALYZE_PATH)
@@ -26,6 +27,12 @@ _LIGHT_COMMAS = 16
 # What a worker holds of bodies that are still arriving, before it refuses the large ones.
 _UPLOAD_BUDGET = 4 * MAX_BODY_BYTES
 _LINGER_SECONDS = 30
+_SLICE_SECONDS = 0.005
+# After each slice, the loop has this long to answer everything that needs only one.
+_GAP_SECONDS = 0.001
+# A paused text holds up to 2 MB, so bodies that are longer than a tweet's run this many at a time.
+_TWEET_BYTES = 1024
+_MAX_LONG_TEXTS = 16
 
 
 class _Upload:
@@ -58,6 +65,14 @@ class Gateway:
         self._keys = keys
         self._bulk = bulk
         self._uploading = 0
+        self._turn = asyncio.Lock()
+        self._long_texts = asyncio.Semaphore(_MAX_LONG_TEXTS)
+        self._deadlines: set[asyncio.Timeout] = set()
+
+    def interrupt(self) -> None:
+        """Answer every unfinished request with 503."""
+        while self._deadlines:
+            self._deadlines.pop().reschedule(0)
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -67,7 +82,7 @@ class Gateway:
         try:
             answer = await self._answer(environ, upload)
         except Refusal as refusal:
-            answer = call(self._app, {**environ, REFUSAL: refusal}, b"")
+            answer = self._refuse(environ, refusal)
         except ConnectionResetError:
             return
         # A stranger's slow download of a page must not hold up bulk work.
@@ -81,9 +96,35 @@ class Gateway:
     async def _answer(self, environ: WSGIEnvironment, upload: _Upload) -> Answer:
         body = await self._read(environ, upload)
         environ[RECEIVED_AT] = monotonic()
-        if _is_light(environ, body):
-            return call(self._app, environ, body)
-        return await self._bulk.call(environ, body)
+        try:
+            async with asyncio.timeout(None) as deadline:
+                self._deadlines.add(deadline)
+                if not _is_light(environ, body):
+                    return await self._bulk.call(environ, body)
+                if len(body) <= _TWEET_BYTES and "HTTP_CONTENT_ENCODING" not in environ:
+                    return await self._run(environ, body)
+                async with self._long_texts:
+                    return await self._run(environ, body)
+        except TimeoutError:
+            raise Refusal.from_status(503) from None
+        except asyncio.CancelledError:
+            self._refuse(environ, Refusal(499, "client_closed_request", "The client has gone."))
+            raise
+        finally:
+            self._deadlines.discard(deadline)
+
+    async def _run(self, environ: WSGIEnvironment, body: bytes) -> Answer:
+        """Start a request at once. If one slice is not enough, it takes turns with its like."""
+        with contextlib.closing(SlicedCall(self._app, environ, body)) as running:
+            answer = running.advance(_SLICE_SECONDS)
+            while answer is None:
+                async with self._turn:
+                    await asyncio.sleep(_GAP_SECONDS)
+                    answer = running.advance(_SLICE_SECONDS)
+            return answer
+
+    def _refuse(self, environ: WSGIEnvironment, refusal: Refusal) -> Answer:
+        return call(self._app, {**environ, REFUSAL: refusal}, b"")
 
     async def _read(self, environ: WSGIEnvironment, upload: _Upload) -> bytes:
         declared = int(environ.get("CONTENT_LENGTH", 0))
@@ -112,7 +153,7 @@ class Gateway:
 
 
 def _is_light(environ: WSGIEnvironment, body: bytes) -> bool:
-    """Whether a request can take only a moment, whatever it holds."""
+    """Whether a request takes only a moment between checkpoints, whatever it holds."""
     path = environ["PATH_INFO"]
     if path in (perspective.BATCH_PATH, files.READ_PATH):
         return not body

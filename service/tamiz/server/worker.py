@@ -15,6 +15,12 @@ from tamiz.server.bulk import BulkLane
 from tamiz.server.connection import Connection
 from tamiz.server.gateway import Gateway
 
+# After SIGTERM, a request may go on for this long: enough for 10,000 abusive tweets.
+DRAIN_SECONDS = 110
+_LAST_ANSWERS_SECONDS = 10
+# A client that is still sending or reading by then is not waited for.
+_SLOW_CLIENT_SECONDS = 30
+GRACEFUL_SECONDS = DRAIN_SECONDS + _LAST_ANSWERS_SECONDS
 _TICK_SECONDS = 0.1
 _KERNEL_UNSENT_BYTES = 64 * 1024
 
@@ -63,9 +69,14 @@ class Worker(ASGIWorker):
             await asyncio.sleep(0)
         server.close()
 
-        deadline = monotonic() + self.cfg.graceful_timeout
+        started = monotonic()
+        deadline = started + _SLOW_CLIENT_SECONDS
         await self._tick()
         while self.alive and self.connections and monotonic() < deadline:
+            if monotonic() > started + DRAIN_SECONDS:
+                self.asgi.interrupt()
+            elif any(connection.working for connection in self.connections):
+                deadline = max(deadline, monotonic() + _LAST_ANSWERS_SECONDS)
             await self._tick()
 
     async def _tick(self) -> None:

@@ -19,7 +19,8 @@ _UNPREFIXED = {b"content-type": "CONTENT_TYPE", b"content-length": "CONTENT_LENG
 _TARGET = re.compile(r"(?:https?://([^/]*))?(.*)", re.IGNORECASE | re.DOTALL)
 _CONSTANTS = {
     "wsgi.version": (1, 0),
-    "wsgi.multithread": False,
+    # Requests take turns, so an app can't count on being alone in its process.
+    "wsgi.multithread": True,
     "wsgi.multiprocess": True,
     "wsgi.run_once": False,
     "wsgi.input_terminated": True,

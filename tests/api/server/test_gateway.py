@@ -2,16 +2,17 @@ import gzip
 import json
 import select
 import signal
+import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from http.client import HTTPResponse
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
 
 import pytest
 import requests
 
+from tamiz.api.perspective import ANALYZE_PATH
 from tamiz.limits import MAX_BODY_BYTES, MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
-from tamiz.server.bulk import MAX_QUEUED_BYTES
 
 JSON = {"Content-Type": "application/json"}
 HEAD = b"POST /v1/tweets/batch HTTP/1.1\r\nHost: t\r\nContent-Type: application/json\r\n"
@@ -69,7 +70,7 @@ def test_unfinished_uploads_cannot_fill_the_memory(start_server):
 def test_bulk_work_holds_up_neither_tweets_nor_probes_and_its_excess_gets_429(start_server):
     server = start_server("--workers", 1)
     [bulk] = server.workers(1)[0].children()
-    large = b'{"tweets": []}'.ljust(MAX_QUEUED_BYTES // 4 - 2**20)
+    large = b'{"tweets": []}'.ljust(MAX_BODY_BYTES - 2**20)
     comment = json.dumps({"comment": {"text": "hola"}, "requestedAttributes": {"TOXICITY": {}}})
     gzipped = {"data": gzip.compress(comment.encode()), "headers": {"Content-Encoding": "gzip"}}
     with ExitStack() as stack:
@@ -86,6 +87,47 @@ def test_bulk_work_holds_up_neither_tweets_nor_probes_and_its_excess_gets_429(st
         bulk.send_signal(signal.SIGCONT)
         assert sorted(int(batch.recv(12)[9:]) for batch in batches) == [200] * 4 + [429] * 2
     assert server.post("/v1/tweets/batch", LARGEST).ok
+
+
+def slow_batch(count=MAX_REQUEST_TWEETS):
+    """A request for minutes of work: each text has several windows, and no two are alike."""
+    texts = [f"Te voy a matar {number} {'idiota ' * 110}{number}" for number in range(count)]
+    body = json.dumps({"tweets": texts}).encode()
+    return HEAD + b"Content-Length: %d\r\n\r\n" % len(body) + body
+
+
+def test_a_slow_batch_holds_up_no_other_and_stops_when_its_client_goes(start_server):
+    server = start_server("--workers", 1)
+    with server.connect() as slow:
+        slow.sendall(slow_batch())
+        server.wait_for(lambda: server.metric("tamiz_items_scored_total", unit="tweet"))
+        assert server.post("/v1/tweets/batch", {"tweets": ["hola amigo"] * 100}).ok
+        assert server.post("/v1/tweets/batch", data=b'{"tweets": []}'.ljust(2**20), headers=JSON).ok
+        assert not select.select([slow], [], [], 0)[0]
+    server.wait_for(lambda: server.metric("tamiz_requests_total", status="499"))
+    assert server.post("/v1/tweets/batch", data=b'{"tweets": []}'.ljust(2**23), headers=JSON).ok
+    [bulk] = server.workers(1)[0].children()
+    server.wait_for(lambda: bulk.cpu_percent(0.2) == 0, seconds=5)
+
+
+def test_a_client_that_half_closes_is_not_taken_for_gone(server):
+    with server.connect() as connection, HTTPResponse(connection) as answer:
+        connection.sendall(slow_batch(40))
+        connection.shutdown(socket.SHUT_WR)
+        answer.begin()
+        assert (answer.status, len(json.load(answer)["results"])) == (200, 40)
+
+
+def test_span_scores_take_turns_with_other_requests(start_server, client):
+    server = start_server("--workers", 1)
+    text = "".join(f"Te voy a matar {number} {'idiota ' * 15}. " for number in range(128))
+    body = {"comment": {"text": text}, "requestedAttributes": {"THREAT": {}}}
+    body["spanAnnotations"] = True
+    with closing(HTTPConnection("127.0.0.1", server.port)) as slow:
+        slow.request("POST", ANALYZE_PATH, json.dumps(body))
+        assert all(server.post("/v1/tweets/score", {"text": "hola"}).ok for _ in range(3))
+        assert not select.select([slow.sock], [], [], 0)[0]
+        assert json.load(slow.getresponse()) == client.post(ANALYZE_PATH, json=body).json
 
 
 def test_eight_clients_with_a_thousand_of_xs_objects_each_are_all_served(start_server):

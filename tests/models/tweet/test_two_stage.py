@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tamiz import bundle
+from tamiz.checkpoints import on_checkpoint
 from tamiz.limits import MAX_TEXT_CHARS
 from tamiz.models.tweet import encoder, windows
 from tamiz.text import builtin_lexicon, tokenise
@@ -90,3 +91,12 @@ def test_the_work_for_one_text_is_bounded(model):
     tokens = tokens_of(longest, most_pieces)
     assert len(predictor.encode(tokens, np.ones(2, bool)).windows[0]) == encoder.MAX_WINDOWS
     assert np.isfinite(predictor.read(tokens, *tokens.bounds[1:]).log_odds).all()
+
+
+def test_copies_of_a_text_are_read_once_and_keep_their_own_spans(scorer):
+    texts, readings = [THREAT, f"RT @ana: {THREAT.upper()}", f"{POLITE} {THREAT}"], []
+    token = on_checkpoint.set(lambda: readings.append(1))
+    together = scorer.score_tweets(texts, "es", explain=True).to_dicts()
+    on_checkpoint.reset(token)
+    assert len(readings) == 2  # one for the chunk, and one for its only window
+    assert together == [scorer.score_tweets([text], "es", explain=True)[0] for text in texts]

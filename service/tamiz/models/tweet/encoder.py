@@ -1,14 +1,16 @@
 """The second stage: a small transformer that reads the texts that a linear gate finds suspect."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, reduce
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tamiz.checkpoints import checkpoint
 from tamiz.models.predictor import File, Floats, Predictor
 from tamiz.models.tweet.passages import PassagePredictor, WeightTable
 from tamiz.models.tweet.windows import as_texts, cut_windows, whole_sentences
@@ -24,10 +26,10 @@ _WINDOW_PENALTY = 0.5
 
 
 class Window(NamedTuple):
-    """What the encoder made of the words from ``first`` on, whose pieces begin at ``starts``."""
+    """What the encoder made of the words from ``first`` on, each of which has its ``pieces``."""
 
     first: int
-    starts: NDArray[np.int64]
+    pieces: list[list[int]]
     log_odds: Floats
     shares: Floats
     state: Floats
@@ -43,7 +45,8 @@ class Encoded:
     def word_shares(self, text: int, column: int) -> tuple[int, Floats]:
         """Return the deciding window's first word, and what each of its words adds."""
         window = max(self.windows[text], key=lambda each: each.log_odds[column])
-        return window.first, np.add.reduceat(window.shares[:-1, column], window.starts)
+        starts = [*accumulate(map(len, window.pieces[:-1]), initial=1)]
+        return window.first, np.add.reduceat(window.shares[:-1, column], starts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,22 +95,29 @@ class EncoderPredictor(Predictor):
         return suspect
 
     def encode(self, tokens: Tokens, chosen: NDArray[np.bool_]) -> Encoded:
-        """Read the suspect windows of the chosen texts."""
+        """Read the suspect windows of the chosen texts. Copies, such as retweets, are read once."""
         windows: dict[int, list[Window]] = defaultdict(list)
+        known: dict[tuple[str, ...], Window] = {}
         for text, first, end in self.suspect_windows(tokens, chosen).tolist():
             if len(windows[text]) < MAX_WINDOWS:
-                windows[text].append(self.read(tokens, first, end))
+                words = tuple(punctuated(tokens, first, end))
+                if words not in known:
+                    checkpoint()
+                    known[words] = self._run(words, first)
+                windows[text].append(known[words]._replace(first=first))
         log_odds = np.full((len(tokens), len(self.columns)), np.nan)
         for text, own in windows.items():
-            highest = np.max([window.log_odds for window in own], axis=0)
+            highest = reduce(np.maximum, (window.log_odds for window in own))
             log_odds[text] = highest - _WINDOW_PENALTY * np.log(len(own))
         return Encoded(log_odds, dict(windows))
 
     def read(self, tokens: Tokens, first: int, end: int) -> Window:
         """Run the graph on ``words[first:end]``, whatever the gate says."""
+        return self._run(punctuated(tokens, first, end), first)
+
+    def _run(self, words: Sequence[str], first: int) -> Window:
         _, pieces, session = self._runtime
-        cut = [pieces.of(word) for word in punctuated(tokens, first, end)]
+        cut = [*map(pieces.of, words)]
         every = np.fromiter(chain([START], *cut, [END]), np.int64)
         log_odds, shares, state = session.run(None, {"pieces": every})
-        starts = np.cumsum([1, *map(len, cut[:-1])])
-        return Window(first, starts, log_odds[0], shares, state[0])
+        return Window(first, cut, log_odds[0], shares, state[0])

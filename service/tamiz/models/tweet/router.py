@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from tamiz.checkpoints import checkpoint
 from tamiz.errors import InputError, ModelError
 from tamiz.limits import PLACES
 from tamiz.models.model import Model
@@ -44,6 +45,7 @@ class Router:
     def score(
         self, chunk: TextChunk, hints: NDArray[np.int8], explain: bool = False
     ) -> ChunkScores:
+        checkpoint()
         languages, log_odds = self._language.identify(chunk.tokens(self._lexicon), hints)
         matrix = np.empty((len(languages), self.width))
         matrix.fill(np.nan)

@@ -41,9 +41,10 @@ class TwoStagePredictor(TweetPredictor):
     def combine(self, first_scores: Floats, encoded: Floats) -> Floats:
         """Return probabilities, from the passages' and from the encoder's log-odds or NaN."""
         second = encoded[:, self.column]
-        a, b, c = self.weights[(~np.isnan(second)).astype(int)].T
-        log_odds = a * logit(first_scores) + b * np.nan_to_num(second) + c
-        scores: Floats = 1 / (1 + np.exp(-log_odds.clip(-700)))
+        was_read = second == second  # not NaN
+        a, b, c = self.weights.take(was_read, axis=0).T
+        log_odds = a * logit(first_scores) + b * np.where(was_read, second, 0.0) + c
+        scores: Floats = 1 / (1 + np.exp(-np.maximum(log_odds, -700)))
         return scores
 
     def _spans(self, first: list[Span], tokens: Tokens, encoded: Encoded, text: int) -> list[Span]:
@@ -99,5 +100,5 @@ class TwoStagePredictor(TweetPredictor):
 
 
 def logit(scores: Floats) -> Floats:
-    scores = scores.clip(_SUREST, 1 - _SUREST)
+    scores = np.minimum(np.maximum(scores, _SUREST), 1 - _SUREST)
     return np.log(scores / (1 - scores))
