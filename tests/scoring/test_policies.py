@@ -12,6 +12,7 @@ from tamiz.models.tweet.base import TextChunk
 from tamiz.scoring import TweetResults
 from tamiz.scoring.attributes import Attribute
 from tamiz.scoring.decisions import Rules
+from tamiz.scoring.listed_words import ListedWords
 from tamiz.scoring.policies import PolicyFile
 from tamiz.settings import MODES, Settings
 from tamiz.text import builtin_lexicon, tokenise
@@ -236,16 +237,23 @@ def test_listed_spans_lie_within_their_text(moderator, texts):
         assert bool(spans) == ("review_words" in result["decision"]["reasons"])
 
 
-@given(TEXTS, st.dictionaries(st.integers(0, 3), st.sampled_from(["", "RT @a: sí", INSULT])))
-def test_a_chunk_with_replaced_texts_has_their_tokens(texts, changes):
-    lexicon, chunk = builtin_lexicon(), TextChunk(texts)
-    chunk.tokens(lexicon)
-    changed = chunk.replacing({i: text for i, text in changes.items() if i < len(texts)})
-    spliced, fresh = changed.tokens(lexicon), tokenise(changed.texts, lexicon)
-    assert list(spliced) == list(fresh)
-    assert spliced.retweets.tolist() == fresh.retweets.tolist()
+WORDS = ["hijo", "de", "puta", "idiota", "idiota.", "¿idiota?", "no,", "eres", "vete", "1d10t4"]
+
+
+@pytest.fixture(scope="module")
+def allowing():
+    lists = {"allow_words": ["idiota", "de puta", "no eres"], "review_words": [], "block_words": []}
+    return ListedWords(lists, builtin_lexicon())
+
+
+@given(st.lists(st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join), max_size=4))
+def test_the_models_read_a_text_as_if_it_had_spaces_for_its_allowed_words(allowing, texts):
+    lexicon, (chunk, _) = builtin_lexicon(), allowing.apply(TextChunk(texts))
+    hidden, fresh = chunk.tokens(lexicon), tokenise(chunk.texts, lexicon)
+    assert list(hidden) == list(fresh)
+    assert "idiota" not in " ".join(hidden)
     fields = ["key", "start", "end", "flags", "word_class"]
-    assert spliced.words[fields].tolist() == fresh.words[fields].tolist()
+    assert hidden.words[fields].tolist() == fresh.words[fields].tolist()
 
 
 def test_ten_thousand_words_are_all_found(scorer):

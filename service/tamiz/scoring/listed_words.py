@@ -12,6 +12,7 @@ import numpy as np
 
 from tamiz.errors import InputError
 from tamiz.models.tweet.base import TextChunk
+from tamiz.scoring.allowed_words import ChunkWithout
 from tamiz.scoring.policies import WORD_LISTS
 from tamiz.scoring.word_search import (
     END,
@@ -50,7 +51,7 @@ class ListedWords:
     """The entries of some word lists, read with the ``lexicon`` of the models."""
 
     def __init__(self, lists: Mapping[str, Sequence[str]], lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+        self._lexicon, self._allows = lexicon, bool(lists[WORD_LISTS[ALLOW_WORDS]])
         entries = [entry for name in WORD_LISTS for entry in lists[name]]
         kinds = [i for i, name in enumerate(WORD_LISTS) for _ in lists[name]]
         sizes = [sum(map(str.isalnum, entry)) for entry in entries]
@@ -79,26 +80,16 @@ class ListedWords:
             raise EntryError(cause, WORD_LISTS[kind], entries[i])
 
     def apply(self, chunk: TextChunk) -> tuple[TextChunk, Integers]:
-        """Return the texts with their allowed words blanked out, and the matches outside those."""
+        """Return the texts without their allowed words, and the matches outside those."""
         matches = self._search(chunk)
-        if not len(matches) or ALLOW_WORDS not in matches[:, WORD_LIST]:
+        if not (self._allows and len(matches)):
             return chunk, matches
-        blanked: dict[int, list[str]] = {}
-        kept, allowed_to = [], (0, 0)
-        # Of two that begin together, the longer comes first, and then the allowed one.
-        for match in sorted(
-            matches.tolist(), key=lambda m: (m[TEXT], m[START], -m[END], m[WORD_LIST])
-        ):
-            index, start, end, word_list, _ = match
-            if word_list == ALLOW_WORDS:
-                if index not in blanked:
-                    blanked[index] = list(chunk.texts[index])
-                blanked[index][start:end] = " " * (end - start)
-                allowed_to = max(allowed_to, (index, end))
-            elif (index, end) > allowed_to:
-                kept.append(match)
-        texts = {index: "".join(characters) for index, characters in blanked.items()}
-        return chunk.replacing(texts), np.array(kept) if kept else NO_MATCHES
+        # Of two that begin together, the allowed one comes first.
+        matches = matches[np.lexsort((matches[:, WORD_LIST], matches[:, START], matches[:, TEXT]))]
+        allowed = matches[:, WORD_LIST] == ALLOW_WORDS
+        ends = matches[:, TEXT] << 32 | matches[:, END]
+        outside = ends > np.maximum.accumulate(ends * allowed)
+        return ChunkWithout(chunk, matches[allowed]), matches[outside]
 
     def _search(self, chunk: TextChunk) -> Integers:
         """Return the matches in no order. One may stand twice."""

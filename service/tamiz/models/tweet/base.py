@@ -30,38 +30,6 @@ class TextChunk:
             self._tokens[lexicon] = tokenise(self.texts, lexicon)
         return self._tokens[lexicon]
 
-    def replacing(self, changes: Mapping[int, str]) -> "TextChunk":
-        """Return the chunk with other texts at some indexes. Only those are tokenised again."""
-        if not changes:
-            return self
-        texts, indexes = list(self.texts), sorted(changes)
-        for index in indexes:
-            texts[index] = changes[index]
-        chunk = TextChunk(texts)
-        for lexicon, tokens in self._tokens.items():
-            changed = tokenise([changes[index] for index in indexes], lexicon)
-            chunk._tokens[lexicon] = _spliced(tokens, indexes, changed)
-        return chunk
-
-
-def _spliced(tokens: Tokens, indexes: list[int], changed: Tokens) -> Tokens:
-    """Return ``tokens`` with those of ``changed`` in place of the texts at ``indexes``."""
-    changed.words["first"] += len(tokens.letters)
-    starts, counts = tokens.bounds[:-1].copy(), np.diff(tokens.bounds)
-    starts[indexes], counts[indexes] = (
-        len(tokens.words) + changed.bounds[:-1],
-        np.diff(changed.bounds),
-    )
-    bounds = np.concatenate([[0], counts.cumsum()])
-    sources = np.arange(bounds[-1]) + (starts - bounds[:-1]).repeat(counts)
-    retweets = tokens.retweets.copy()
-    retweets[indexes] = changed.retweets
-    # NumPy copies plain bytes many times as fast as it does records.
-    plain = f"V{tokens.words.itemsize}"
-    words = np.concatenate([tokens.words.view(plain), changed.words.view(plain)]).take(sources)
-    letters = np.concatenate([tokens.letters, changed.letters])
-    return Tokens(words.view(tokens.words.dtype), letters, bounds, retweets)
-
 
 @dataclass(eq=False)
 class ChunkScores:
