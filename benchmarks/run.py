@@ -1,4 +1,4 @@
-"""Runs the benchmarks, and writes their tables into docs/benchmarks.md.
+"""Runs the benchmarks, and writes their tables into the docs.
 
     python benchmarks/run.py ../shared/corpora [PART...]
 
@@ -8,6 +8,7 @@ Leave the machine quiet while it runs. The HTTP part needs wrk.
 import re
 from pathlib import Path
 
+import adaptation
 import click
 import faults
 import files
@@ -17,8 +18,8 @@ import python_speed
 import training
 import workers
 
-PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-PARTS = ("python", "policies", "http", "workers", "faults", "files", "training")
+DOCS = Path(__file__).parents[1] / "docs"
+PARTS = ("python", "policies", "http", "workers", "faults", "files", "training", "adaptation")
 
 
 @click.command(help=__doc__.splitlines()[0])
@@ -38,12 +39,14 @@ def main(corpora, parts, mlserver):
         "faults": lambda: faults.table(faults.measure()),
         "files": lambda: files.table(files.measure(corpora)),
         "training": lambda: training.table(training.measure(corpora)),
+        "adaptation": lambda: adaptation.measure(corpora),
     }
     for part in parts or PARTS:
         table = measures[part]()
         click.echo(table)
-        before, _, after = re.split(f"<!-- /?{part} -->", PAGE.read_text("utf-8"))
-        PAGE.write_text(f"{before}<!-- {part} -->\n{table}\n<!-- /{part} -->{after}", "utf-8")
+        page = DOCS / ("training.md" if part == "adaptation" else "benchmarks.md")
+        before, _, after = re.split(f"<!-- /?{part} -->", page.read_text("utf-8"))
+        page.write_text(f"{before}<!-- {part} -->\n{table}\n<!-- /{part} -->{after}", "utf-8")
 
 
 if __name__ == "__main__":

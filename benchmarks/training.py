@@ -35,7 +35,9 @@ class Row:
 
 
 def measure(corpora: Path) -> list[Row]:
-    rows = []
+    labelled = read_rows(corpora, "tweets/es/hateval.test")[:1000]
+    records = ({"text": row["text"], "y": row["hateful"]} for row in labelled)
+    rows = [_train("1,000 HatEval tweets, on the shipped model", records, "--name", "hateful")]
     for factor in (1, 10):
         tweets = _tweets(corpora, factor * TWEETS)
         rows.append(_train(f"{factor * TWEETS:,} tweets, 2 labels", tweets))
@@ -57,11 +59,11 @@ def _authors(corpora: Path, count: int) -> Iterator[dict[str, Any]]:
     return (author | {"y": author["country"]} for author in islice(authors, count))
 
 
-def _train(title: str, records: Iterator[dict[str, Any]]) -> Row:
+def _train(title: str, records: Iterator[dict[str, Any]], *options: str) -> Row:
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "data.jsonl")
         data.write_text("".join(f"{json.dumps(record)}\n" for record in records), "utf-8")
-        command = ["train", str(data), "--target", "y", "-q", "-o", f"{folder}/model"]
+        command = ["train", str(data), "--target", "y", "-q", "-o", f"{folder}/model", *options]
         start = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, "-m", "tamiz", *command], stdout=subprocess.DEVNULL

@@ -9,11 +9,13 @@ from tamiz.models.author.trait_classifiers import (
     RegionClassifier,
 )
 from tamiz.models.transformers import HashedNgrams, Normaliser
+from tamiz.models.tweet.adapted_classifier import AdaptedClassifier
 from tamiz.models.tweet.language_classifier import LanguageClassifier
 from tamiz.models.tweet.passage_classifier import PassageClassifier
 from tamiz.models.tweet.two_stage_classifier import EncoderScores, TwoStageClassifier
 
 __all__ = [
+    "AdaptedClassifier",
     "AuthorClassifier",
     "CountryClassifier",
     "EncoderScores",

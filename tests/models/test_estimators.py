@@ -39,11 +39,13 @@ AUTHOR_LABELS = {
     "RegionClassifier": ["west", "center"],
     "OccupationClassifier": ["arts", "health"],
 }
-SCORES_READ = {"SpreaderClassifier": TweetScores, "TwoStageClassifier": estimators.EncoderScores}
+TWO_STAGES = ("TwoStageClassifier", "AdaptedClassifier")
+SCORES_READ = dict.fromkeys(TWO_STAGES, estimators.EncoderScores)
+SCORES_READ["SpreaderClassifier"] = TweetScores
 
 
 def require_inputs(name):
-    reads_encoder = name in ("EncoderScores", "TwoStageClassifier")
+    reads_encoder = name in ("EncoderScores", *TWO_STAGES)
     if reads_encoder and not (bundle.SHIPPED / ENCODER).is_dir():
         pytest.skip("the shipped models were built without an encoder")
 
@@ -56,7 +58,7 @@ def problem(name):
         X, y = [HATEFUL * 4, KIND * 4] * 10, AUTHOR_LABELS[name] * 10
     elif name in AUTHOR_LABELS:
         X, y = AUTHORS, AUTHOR_LABELS[name] * 10
-    elif name == "TwoStageClassifier":
+    elif name in TWO_STAGES:
         X, y = TEXTS, FLAGS
     else:
         X, y = TEXTS, [["es", "en"][flag] for flag in FLAGS]

@@ -70,3 +70,13 @@ def test_reliability_compares_each_bins_score_with_its_share():
     assert bins.scores == pytest.approx([0.02, 0.95])
     assert bins.observed.tolist() == [0, 0.5]
     assert bins.error == pytest.approx((0.02 + 0.45) / 2)
+
+
+def test_paired_draws_of_the_auc_begin_with_the_datas_own():
+    random = np.random.default_rng(0)
+    truth = random.integers(2, size=200)
+    scores = [(truth + noise * random.normal(size=200)).round(1) for noise in (0.5, 2)]
+    draws = metrics.auc_draws(truth, [*scores, scores[0]], np.arange(200) // 2, seed=0)
+    assert draws[:2, 0] == pytest.approx([metrics.auc(truth, each) for each in scores])
+    assert np.array_equal(draws[0], draws[2])
+    assert 0.02 < draws[1].std() < 0.06

@@ -28,6 +28,11 @@ logger = logging.getLogger(__name__)
     "[default: from the target]",
 )
 @click.option(
+    "--from-scratch",
+    is_flag=True,
+    help="Learn from DATA alone.  [default: build on the shipped model of that name, if any]",
+)
+@click.option(
     "--unit",
     type=click.Choice(["tweet", "author"], case_sensitive=False),
     help="What a label describes.  [default: from the data]",
@@ -51,6 +56,7 @@ def train(
     output: Path,
     recipe: str | None,
     name: str | None,
+    from_scratch: bool,
     unit: str | None,
     language: str | None,
     folds: int | None,
@@ -66,7 +72,7 @@ def train(
     truth.txt, or MEX-A3T's text and label files. A row with no label is skipped.
     """
     from tamiz.models.manifest import check_name
-    from tamiz.training import cards, fitting, plans, recipes
+    from tamiz.training import adaptation, cards, fitting, plans, recipes, replacement
     from tamiz.training.tables import read_table
 
     cards.check_destination(output)
@@ -77,16 +83,25 @@ def train(
         recipes.build(recipe, unit="author", language=language or "es", seed=seed)
     table = read_table(data, [target], group, reading, labels)
     manifest, examples = plans.plan(
-        table, plans.Wishes(target, recipe, name, unit, language, positive, group)
+        table, plans.Wishes(target, recipe, name, unit, language, positive, group, from_scratch)
     )
     cards.check_destination(output, manifest)
     logger.info(
         f"Training {manifest.name} ({manifest.language}) with the {manifest.recipe} recipe "
         f"on {examples.describe()}"
     )
-    model = fitting.train(manifest, examples, group=group, folds=folds, seed=seed)
+    fit = adaptation.train if manifest.recipe == plans.ADAPTED else fitting.train
+    model, held_out = fit(manifest, examples, group=group, folds=folds, seed=seed)
     origin = f"Trained on the field {target!r} of {examples.describe()}, with seed {seed}."
     if model.manifest.figures:
         apart = f"value of {group!r} and no repeated text" if group else "repeated text"
         origin += f" The figures come from held-out splits, with no {apart} on both sides."
-    finish(model, output, origin)
+    sections = []
+    if rivals := replacement.replaced(manifest, cards.earlier_model(output)):
+        if held_out:
+            sections = list(replacement.compare(manifest, held_out, rivals, seed))
+        else:
+            logger.warning(
+                "With no held-out rows, it is not known whether the new model is better."
+            )
+    finish(model, output, origin, sections=sections)

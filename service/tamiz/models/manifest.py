@@ -19,6 +19,8 @@ RESERVED_NAMES = frozenset(
     {"id", "language", "models", "error", "tweet_count", "scored_count"}
     | {"aggressiveness", "location", "decision"}
 )
+# These shipped flags' names were free in 0.1.0, so a user's model of any kind may have one.
+NEW_FLAGS = ("threat", "sexual")
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ _MODULES = {
     "tweet.encoder": ["EncoderPredictor"],
     "tweet.two_stage": ["TwoStagePredictor"],
     "tweet.two_stage_classifier": ["EncoderScores", "TwoStageClassifier"],
+    "tweet.adapted": ["AdaptedPredictor"],
+    "tweet.adapted_classifier": ["AdaptedClassifier"],
     "author.clues": ["Clues"],
     "author.disclosures": ["Disclosures"],
     "author.phrases": ["PhraseBook"],

@@ -8,6 +8,7 @@ from typing import Any, NotRequired
 
 from tamiz.errors import InputError, ModelError, SettingsError
 from tamiz.models.bundle import load_all, load_shipped
+from tamiz.models.manifest import NEW_FLAGS
 from tamiz.models.model import Model, versions
 from tamiz.models.samples import check_is_list
 from tamiz.models.tweet.router import Hint, choose_by_language
@@ -30,8 +31,6 @@ from tamiz.scoring.tweets import TweetScorer
 from tamiz.settings import MODES, Settings
 
 _WARM_UP = ["Hola, buenos días a todos", "Good morning to all of you"]
-# These names were free in 0.1.0, so a user's model of any kind may have one.
-_NEW_FLAGS = ("threat", "sexual")
 
 
 class Scorer:
@@ -221,7 +220,7 @@ def _in_force(models: Sequence[Model]) -> list[Model]:
     kinds: dict[str, tuple[str, bool]] = {}
     for manifest in (model.manifest for model in models):
         unit, binary = kinds.setdefault(manifest.name, manifest.kind)
-        if manifest.name in _NEW_FLAGS and (unit, binary) == ("tweet", True):
+        if manifest.name in NEW_FLAGS and (unit, binary) == ("tweet", True):
             kinds[manifest.name] = manifest.kind
         elif (unit, binary) != manifest.kind:
             answer = "a flag" if binary else "a label"

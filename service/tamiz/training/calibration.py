@@ -107,6 +107,15 @@ def best_f1_threshold(truth: ArrayLike, scores: ArrayLike) -> float:
     return float(good[len(good) // 2])
 
 
+def expected_f1_threshold(scores: Floats) -> float:
+    """Return the threshold with the best F1 if the scores are true probabilities.
+
+    It is half of that F1, and no one label's luck can move it.
+    """
+    hits = np.sort(scores)[::-1].cumsum()
+    return float((hits / (np.arange(1, len(hits) + 1) + hits[-1])).max())
+
+
 def false_alarm_threshold(negative_scores: ArrayLike, rate: float) -> float:
     """Return the lowest threshold that should flag at most that share of new negative rows.
 

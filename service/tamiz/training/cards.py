@@ -15,7 +15,7 @@ from tamiz.settings import FAST
 from tamiz.training.figures import TITLES
 from tamiz.training.metrics import Figure
 from tamiz.training.shipped import markdown
-from tamiz.training.summary import Rows
+from tamiz.training.summary import Rows, Section
 
 CARD = "README.md"
 
@@ -46,6 +46,14 @@ def check_destination(folder: Path, manifest: Manifest | None = None) -> None:
             f"{folder} holds the model {present}, and {manifest.key} would erase "
             "it. Give each model a folder of its own."
         )
+
+
+def earlier_model(folder: Path) -> Model | None:
+    """Return the model that a folder holds, if it has one that loads."""
+    try:
+        return bundle.load(folder)
+    except ModelError:
+        return None
 
 
 def _occupant(folder: Path) -> str | None:
@@ -131,6 +139,11 @@ def figure_rows(manifest: Manifest) -> Rows:
         baseline = f"{figure['baseline']:.3f}" if "baseline" in figure else ""
         rows.append([TITLES[name], value, baseline, f"{figure['n']:,}"])
     return rows
+
+
+def as_markdown(section: Section) -> str:
+    remarks = map(escaped, section.remarks)
+    return "\n\n".join([f"## {section.title}", *map(_table, section.tables), *remarks])
 
 
 def _table(rows: Rows) -> str:

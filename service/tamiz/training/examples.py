@@ -66,13 +66,15 @@ class Examples:
 
     def select(self, chosen: Iterable[Any]) -> "Examples":
         """Keep the examples for which ``chosen`` is true."""
-        kept = list(chosen)
-        samples, labels, rows = self.samples, self.labels, self.rows
+        return self.take(list(compress(range(len(self)), chosen)))
+
+    def take(self, indexes: Sequence[int] | NDArray[np.int64]) -> "Examples":
+        """Keep the examples at those indexes, in that order."""
         return replace(
             self,
-            samples=list(compress(samples, kept)),
-            labels=list(compress(labels, kept)),
-            rows=list(compress(rows, kept)),
+            samples=[self.samples[i] for i in indexes],
+            labels=[self.labels[i] for i in indexes],
+            rows=[self.rows[i] for i in indexes],
         )
 
     def groups(self, field: str | None) -> NDArray[np.int64] | None:

@@ -12,6 +12,7 @@ from sklearn.base import clone
 from tamiz.errors import InputError
 from tamiz.models.manifest import PICKLE, Manifest
 from tamiz.models.model import Model
+from tamiz.settings import ACCURATE
 from tamiz.training import figures, recipes, splits
 from tamiz.training.answers import Answers, answer
 from tamiz.training.calibration import fit_platt_for, raw_scores
@@ -19,10 +20,15 @@ from tamiz.training.decisions import Rule
 from tamiz.training.examples import Examples
 from tamiz.training.metrics import Codes, Floats, auc
 from tamiz.training.plans import DEFAULT, SPREADER_RECIPE, TRAITS
+from tamiz.training.replacement import HeldOut
 
 logger = logging.getLogger(__name__)
 
 FOLDS = 5
+NO_SPLIT = (
+    "No split leaves enough of every label to train on: there are too few different "
+    "texts or groups. The model has no held-out figures, and is not calibrated."
+)
 # From this many examples, a fifth of them is held-out data enough.
 _PLENTY = 50_000
 _OWN_RECIPES = (DEFAULT, SPREADER_RECIPE, *TRAITS)
@@ -47,17 +53,13 @@ def train(
     group: str | None = None,
     folds: int | None = None,
     seed: int = 0,
-) -> Model:
+) -> tuple[Model, HeldOut | None]:
     """Fit the planned model. One fold means a single split, and none means no held-out figures.
 
     A paper's recipe keeps the paper's own decision rule: it is measured, but not calibrated.
     """
     trainer = Trainer(manifest, examples, group=group, seed=seed)
-    if trainer.wording.max() == 0:
-        raise InputError(
-            f"All the {examples.unit}s have the same words, so there is nothing to learn "
-            "from. If the text is in another field, name it with --text-field."
-        )
+    check_varied(examples, trainer.wording)
     is_own = manifest.recipe in _OWN_RECIPES
     if folds is None:
         folds = FOLDS if is_own and len(examples) < _PLENTY else 1
@@ -66,13 +68,22 @@ def train(
     model = trainer.fit()
     if not trials:
         if folds:
-            logger.warning(
-                "No split leaves enough of every label to train on: there are too few different "
-                "texts or groups. The model has no held-out figures, and is not calibrated."
-            )
-        return model.revised(data=[source(examples)])
+            logger.warning(NO_SPLIT)
+        return model.revised(data=[source(examples)]), None
     calibrated = is_own or manifest.recipe.startswith("ensemble")
     return trainer.conclude(model, trials, calibrated)
+
+
+def check_varied(examples: Examples, wording: Codes) -> None:
+    if wording.max() == 0:
+        raise InputError(
+            f"All the {examples.unit}s have the same words, so there is nothing to learn "
+            "from. If the text is in another field, name it with --text-field."
+        )
+
+
+def split_progress(number: int, folds: int, kept: splits.Mask, test: splits.Mask) -> str:
+    return f"Split {number} of {folds}: fitting on {kept.sum():,}, testing on {test.sum():,}"
 
 
 def source(examples: Examples) -> dict[str, Any]:
@@ -154,10 +165,7 @@ class Trainer:
                 break
             if not np.isin(self.truth, self.truth[kept]).all() and not self._knows_labels(kept):
                 continue
-            logger.info(
-                f"Split {len(trials) + 1} of {folds}: fitting on {kept.sum():,}, "
-                f"testing on {test.sum():,}"
-            )
+            logger.info(split_progress(len(trials) + 1, folds, kept, test))
             try:
                 model = self.fit(kept)
             except InputError:  # a part can be too little; if the whole is too, its fit says why
@@ -169,7 +177,7 @@ class Trainer:
     def _knows_labels(self, kept: splits.Mask) -> bool:
         return self.manifest.recipe in TRAITS and bool(kept.any())
 
-    def conclude(self, model: Model, trials: list[Trial], calibrate: bool) -> Model:
+    def conclude(self, model: Model, trials: list[Trial], calibrate: bool) -> tuple[Model, HeldOut]:
         """Calibrate the model by the trials, and write their figures into its manifest."""
         rows = np.concatenate([np.flatnonzero(trial.unseen) for trial in trials])
         scores = np.concatenate([trial.scores for trial in trials])
@@ -196,7 +204,8 @@ class Trainer:
             changes["threshold"], answers = rule.decide(truth, answers, own, groups, self.seed)
             changes["calibration"]["threshold"] = str(rule)
         found = figures.for_manifest(truth, answers, manifest.labels, groups, self.seed)
-        return model.revised(data=[source(self.examples)], figures=found, **changes)
+        held_out = HeldOut(self.examples.take(rows), truth, groups, {ACCURATE: answers})
+        return model.revised(data=[source(self.examples)], figures=found, **changes), held_out
 
     def _can_calibrate(self, rows: Codes, scores: Floats) -> bool:
         truth = self.truth[rows]

@@ -171,6 +171,21 @@ def auc(truth: ArrayLike, scores: ArrayLike) -> float:
     return float(roc_auc_score(truth, np.nan_to_num(np.asarray(scores, np.float64), nan=-1)))
 
 
+def auc_draws(truth: Codes, scores: Sequence[Floats], groups: Codes, seed: int) -> Floats:
+    """Return a row for each model: its AUC on the data, and then on resamples of whole groups."""
+    random, members = np.random.default_rng(seed), np.unique(groups, return_inverse=True)[1]
+    ranks = [np.unique(np.nan_to_num(each, nan=-1), return_inverse=True)[1] for each in scores]
+    count, draws = members.max() + 1, []
+    weights: Codes = np.ones(len(truth), np.int64)
+    for _ in range(1 + RESAMPLES):
+        positives, negatives = weights * truth, weights * (1 - truth)
+        if pairs := positives.sum() * negatives.sum():
+            ties = [(np.bincount(r, positives), np.bincount(r, negatives)) for r in ranks]
+            draws.append([above @ (below.cumsum() - below / 2) / pairs for above, below in ties])
+        weights = np.bincount(random.integers(count, size=count), minlength=count)[members]
+    return np.array(draws).T
+
+
 class Reliability(NamedTuple):
     """For each bin of scores that has rows: their mean score, share of positives and number."""
 

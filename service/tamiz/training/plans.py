@@ -11,8 +11,9 @@ import numpy as np
 from tamiz.errors import InputError, ModelError
 from tamiz.formats.fields import list_names
 from tamiz.models.author.knowledge import load_knowledge
-from tamiz.models.manifest import RESERVED_NAMES, Manifest
+from tamiz.models.manifest import NEW_FLAGS, RESERVED_NAMES, Manifest
 from tamiz.scoring.authors import LOCATION, LOCATION_MODELS
+from tamiz.settings import FAST
 from tamiz.training import labels as spelling
 from tamiz.training.answers import shipped
 from tamiz.training.examples import Examples, labelled_examples, labels_authors
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 TRAITS = (*LOCATION_MODELS, "occupation")
 SPREADER, SPREADER_RECIPE = "hate_spreader", "hate-spreader"
-DEFAULT = "default"
+DEFAULT, ADAPTED = "default", "adapted"
 
 MIN_EXAMPLES = {"tweet": 20, "author": 10}
 MIN_EACH_LABEL = 5
@@ -42,14 +43,17 @@ class Wishes:
     language: str | None = None
     positive: Sequence[str] = ()
     group: str | None = None
+    from_scratch: bool = False
 
 
 def plan(table: Table, wishes: Wishes) -> tuple[Manifest, Examples]:
     """Return the model to fit, and the examples under its labels. Refuse hopeless data."""
     name = _name(table, wishes)
     examples = labelled_examples(table, wishes.target, wishes.unit or _unit(table, name, wishes))
-    language = wishes.language or _language(examples)
-    recipe = wishes.recipe
+    shares = {wishes.language: 1.0} if wishes.language else _language_shares(examples)
+    main = max(shares, key=shares.__getitem__)
+    language = main if main != "und" and shares[main] >= _ONE_LANGUAGE else "any"
+    recipe = wishes.recipe or (DEFAULT if wishes.from_scratch else None)
     if wishes.positive:
         examples = _one_against_rest(examples, wishes.positive)
     elif (trait := recipe if recipe in TRAITS else name) in TRAITS and examples.unit == "author":
@@ -66,7 +70,30 @@ def plan(table: Table, wishes: Wishes) -> tuple[Manifest, Examples]:
         is_spreader = name == SPREADER and examples.unit == "author" and is_flag
         recipe = SPREADER_RECIPE if is_spreader and language != "any" else DEFAULT
     manifest = Manifest(name, language, examples.unit, recipe, labels, 0.5 if is_flag else None)
-    return _servable(manifest, wishes), examples
+    manifest = _servable(manifest, wishes)
+    if not (wishes.recipe or wishes.from_scratch):
+        return _on_shipped(manifest, examples, main)
+    return manifest, examples
+
+
+def _on_shipped(manifest: Manifest, examples: Examples, language: str) -> tuple[Manifest, Examples]:
+    """Build on the shipped tweet model of that name, if any, with the rows that it would answer."""
+    if manifest.kind != ("tweet", True) or manifest.name not in shipped().attributes:
+        return manifest, examples
+    if language not in ("es", "en"):
+        logger.warning("A shipped model reads Spanish or English, so this one starts from scratch.")
+        return manifest, examples
+    found = shipped().score_tweets(examples.samples, examples.hints, mode=FAST).languages
+    if others := int((found != language).sum()):
+        logger.warning(
+            f"Skipped {others:,} of {len(found):,} tweets: they are not in this model's language, "
+            f"{language}. Each language's model is trained on its own: see --language."
+        )
+    if others == len(found):
+        raise InputError(f"None of the tweets is in the model's language, {language}.")
+    examples = examples.select(found == language)
+    _check_enough(examples, _common_labels(examples))
+    return replace(manifest, language=language, recipe=ADAPTED), examples
 
 
 def _name(table: Table, wishes: Wishes) -> str:
@@ -87,17 +114,16 @@ def _custom(name: str) -> str:
 def _unit(table: Table, name: str, wishes: Wishes) -> str:
     if name in (*TRAITS, SPREADER) or wishes.recipe in (*TRAITS, SPREADER_RECIPE):
         return "author"
-    by_tweet = name in shipped().attributes or wishes.group is not None
+    by_tweet = name in {*shipped().attributes} - {*NEW_FLAGS} or wishes.group is not None
     may_be_authors = table.whole_timelines or not by_tweet
     return "author" if may_be_authors and labels_authors(table, wishes.target) else "tweet"
 
 
-def _language(examples: Examples) -> str:
+def _language_shares(examples: Examples) -> dict[str, float]:
     texts = examples.texts
     chosen = np.random.default_rng(0).permutation(len(texts))[:_LANGUAGE_SAMPLE]
-    found = shipped().score_tweets([texts[i] for i in chosen]).languages.tolist()
-    language, count = Counter(found).most_common(1)[0]
-    return language if language != "und" and count >= _ONE_LANGUAGE * len(found) else "any"
+    found = shipped().score_tweets([texts[i] for i in chosen], mode=FAST).languages.tolist()
+    return {language: count / len(found) for language, count in Counter(found).items()}
 
 
 def _one_against_rest(examples: Examples, wanted: Sequence[str]) -> Examples:
@@ -192,6 +218,9 @@ def _servable(manifest: Manifest, wishes: Wishes) -> Manifest:
         if other.name == manifest.name and kind != (manifest.unit, manifest.binary):
             answer = "a flag" if other.binary else "a label"
             clash = f"The name {other.name!r} is for {answer} on each {other.unit}"
+            if other.name in NEW_FLAGS:
+                logger.warning(f"{clash}. Where this model is served, the shipped one is not.")
+                return manifest
             if wishes.name:
                 raise ModelError(f"{clash}, which these data don't give. Choose another --name.")
             logger.warning(f"{clash}, so this model is {_custom(other.name)!r}.")

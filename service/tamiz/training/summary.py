@@ -19,6 +19,10 @@ class Section:
     tables: list[Rows]
     remarks: list[str]
 
+    def __str__(self) -> str:
+        blocks = [self.title, *map(aligned, self.tables), "\n".join(self.remarks)]
+        return "\n\n".join(filter(None, blocks))
+
 
 def comparison_section(comparison: Comparison) -> Section:
     examples, labels = comparison.examples, comparison.labels
@@ -79,10 +83,7 @@ def _classes(models: Sequence[Figures]) -> Rows:
 def as_text(evaluation: Evaluation) -> str:
     sections = [comparison_section(comparison) for comparison in evaluation.comparisons]
     sections += [mean_section(evaluation.means)] if evaluation.means else []
-    blocks = []
-    for section in sections:
-        blocks += [section.title, *map(aligned, section.tables), "\n".join(section.remarks)]
-    return "\n\n".join(filter(None, [*blocks, KEY]))
+    return "\n\n".join([*map(str, sections), KEY])
 
 
 def aligned(rows: Rows) -> str:

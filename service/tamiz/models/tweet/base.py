@@ -75,6 +75,11 @@ class TweetPredictor(Predictor, ABC):
     one_vs_rest: ClassVar[bool] = False
 
     @classmethod
+    def kind(cls) -> type["TweetPredictor"]:
+        """Return the class whose ``group_scorer`` this has, and with whose models it is scored."""
+        return next(each for each in cls.__mro__ if "group_scorer" in vars(each))
+
+    @classmethod
     @abstractmethod
     def group_scorer(cls, members: Sequence[Member[Self]]) -> GroupScorer:
         """Return one scorer for all the members, which are of any attribute and language."""

@@ -38,7 +38,7 @@ class Router:
             self.columns[name] = slice(start, self.width)
             for index, model in by_language.items():
                 member = model.as_member(index, start)
-                kinds[type(member.predictor)].append(member)
+                kinds[member.predictor.kind()].append(member)
         self._scorers = [kind.group_scorer(members) for kind, members in kinds.items()]
         self._shares = [each for each in self.columns.values() if each.stop - each.start > 1]
 
