@@ -1,7 +1,9 @@
 import errno
+import os
 import runpy
 import subprocess
 import sys
+import tempfile
 
 import pytest
 from numba.core.caching import IndexDataCacheFile
@@ -31,11 +33,14 @@ def test_loading_the_scorer_readies_every_kernel():
 def build(tmp_path, monkeypatch):
     """Define a kernel as a new process would, with a cache of the test's own."""
     monkeypatch.setattr(kernels, "CACHE", tmp_path / "compiled")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "home"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
     def build(step):
         source = f"from tamiz.kernels import kernel\n@kernel\ndef add(x):\n    return x + {step}\n"
         (tmp_path / "source.py").write_text(source)
         kernels._digest.cache_clear()
+        kernels._announce_compiling.cache_clear()
         return runpy.run_path(str(tmp_path / "source.py"), run_name=__name__)["add"]
 
     return build
@@ -64,3 +69,32 @@ def test_a_file_cut_short_is_compiled_again(build, kind):
     [file] = kernels.CACHE.glob(f"*.{kind}")
     file.write_bytes(file.read_bytes()[:30])
     assert build(1)(10) == 11
+
+
+@pytest.mark.parametrize("blocked", [[], ["compiled"], ["compiled", "home"]], ids=str)
+def test_compiling_is_announced_and_paid_once_wherever_it_can_be_kept(
+    build, tmp_path, caplog, blocked
+):
+    for name in blocked:
+        (tmp_path / name).touch()  # Permissions would not stop root.
+    for messages in (1, 0):
+        caplog.clear()
+        assert build(1)(10) == 11
+        assert caplog.text.count("Compiling") == messages
+
+
+def test_no_code_is_loaded_from_a_folder_that_others_can_write_to(build, tmp_path):
+    for name in ("compiled", "home"):
+        (tmp_path / name).touch()
+    build(1)(10)
+    (tmp_path / f"tamiz-{os.getuid()}").chmod(0o777)
+    add = build(1)
+    assert (add(10), sum(add.stats.cache_hits.values())) == (11, 0)
+
+
+def test_scoring_a_file_imports_neither_a_compiler_nor_the_author_models(scorer):
+    command = [sys.executable, "-X", "importtime", "-m", "tamiz", "score", "--workers=1"]
+    run = subprocess.run(command, input="Eres un idiota", text=True, capture_output=True)
+    assert '"flagged":true' in run.stdout
+    for module in ("scipy.linalg", "scipy.special", "sklearn", "tamiz.models.author.clues"):
+        assert module not in run.stderr

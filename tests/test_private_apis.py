@@ -17,6 +17,7 @@ from gunicorn.asgi.protocol import ASGIProtocol
 from gunicorn.glogging import Logger
 from gunicorn.workers.gasgi import ASGIWorker
 from numba.core import caching
+from numba.core.runtime import rtsys
 from packaging.requirements import Requirement
 from packaging.version import Version
 
@@ -46,6 +47,9 @@ def test_the_next_minor_release_is_not_taken_untested(package):
         (caching.IndexDataCacheFile.load, "self key", caching.Cache),
         (caching.IndexDataCacheFile.save, "self key data", caching.Cache),
         (caching.Cache.save_overload, "self sig data", numba.core.dispatcher.Dispatcher),
+        (caching.Cache._load_overload, "self sig target_context", caching.Cache),
+        (caching.InTreeCacheLocator.ensure_cache_path, "self", caching.Cache),
+        (rtsys.initialize, "ctx", numba.core.cpu.CPUContext),
         (caching.InTreeCacheLocator.from_function, "py_func py_file", caching.CacheImpl),
         (caching.InTreeCacheLocator.get_cache_path, "self", caching.Cache),
         (caching.InTreeCacheLocator.get_source_stamp, "self", caching.Cache),

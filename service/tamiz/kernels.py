@@ -1,14 +1,18 @@
 """Compiles the hot loops with Numba, into a cache that travels with the package.
 
 The wheel is built with that cache filled, so the first start doesn't wait for the compiler.
+On another Python or processor it does, once: a read-only package has a cache elsewhere too.
 Numba's own cache won't do: it refuses a read-only folder, it misses edits to the other files
 whose functions a kernel calls, and after a failed write it can load another build's code.
 """
 
 import hashlib
 import inspect
+import logging
+import os
 import pickle
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,14 +21,20 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import caching
+from numba.core.runtime import rtsys
+from numba.misc.appdirs import user_cache_dir
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parent
 CACHE = PACKAGE / "_compiled"
+# What a folder that is out of reach raises, and a file that was cut short.
+_UNUSABLE = (OSError, EOFError, pickle.UnpicklingError)
 
 # Kernels count in signed 64 bits. Under Numba, ``int`` would keep an array's own narrow type.
 widen: Callable[[Any], int] = cast(Any, np.int64)
+# Numba tests each signed index, in case it counts from the end. In a hot loop that costs a fifth.
+unsigned: Callable[[Any], int] = cast(Any, np.uint64)
 
 
 def kernel(function: F) -> F:
@@ -52,6 +62,27 @@ def _digest(*files: Path) -> bytes:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
 
 
+def _cache_folders() -> Iterator[Path]:
+    """Yield the package's own cache, and then those for a user who can't write to it."""
+    yield CACHE
+    installation = hashlib.sha256(os.fsencode(PACKAGE)).hexdigest()[:16]
+    yield Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("tamiz"), installation)
+    # For an account with no home. Whoever else could write there could have their code run.
+    with suppress(AttributeError, OSError):
+        folder = Path(tempfile.gettempdir(), f"tamiz-{os.getuid()}")
+        folder.mkdir(0o700, exist_ok=True)
+        status = folder.lstat()
+        if status.st_uid == os.getuid() and not status.st_mode & 0o077:
+            yield folder / installation
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("tamiz").warning(
+        "Compiling Tamiz's code for this Python and processor. That takes up to a minute, once."
+    )
+
+
 class _Locator(caching.InTreeCacheLocator):  # type: ignore[misc]
     def __init__(self, function: Any, file: str) -> None:
         super().__init__(function, file)
@@ -69,6 +100,9 @@ class _Locator(caching.InTreeCacheLocator):  # type: ignore[misc]
     def get_cache_path(self) -> str:
         return str(CACHE)
 
+    def ensure_cache_path(self) -> None:
+        """``_Files`` makes the folder that it writes to."""
+
     def get_source_stamp(self) -> bytes:
         return _digest(*self._sources)
 
@@ -77,25 +111,34 @@ class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (_Locator,)
 
 
-class _Files(caching.IndexDataCacheFile):  # type: ignore[misc]
-    """Keeps with each piece of code what it was compiled from and for.
+class _Files:
+    """Keeps with each piece of code what it was compiled from and for, in any cache folder.
 
     Numba writes its index first and reuses the names of its data files, so a full disk or a race
     can leave an entry that points to the code of another source, signature or processor.
     """
 
     def __init__(self, name: str, source_stamp: bytes) -> None:
-        super().__init__(str(CACHE), name, source_stamp)
+        self._name, self._stamp = name, source_stamp
         self._build = (numba.__version__, source_stamp)
 
     def save(self, key: Any, data: Any) -> None:
-        super().save(key, ((self._build, key), data))
+        for folder in _cache_folders():
+            with suppress(*_UNUSABLE):
+                folder.mkdir(parents=True, exist_ok=True)
+                self._index(folder).save(key, ((self._build, key), data))
+                return
 
     def load(self, key: Any) -> Any:
-        with suppress(EOFError, pickle.UnpicklingError):  # a file cut short
-            if (entry := super().load(key)) and entry[0] == (self._build, key):
-                return entry[1]
+        for folder in _cache_folders():
+            with suppress(*_UNUSABLE):
+                if (entry := self._index(folder).load(key)) and entry[0] == (self._build, key):
+                    return entry[1]
+        _announce_compiling()
         return None
+
+    def _index(self, folder: Path) -> Any:
+        return caching.IndexDataCacheFile(str(folder), self._name, self._stamp)
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
@@ -105,6 +148,7 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         self._cache_file = _Files(self._impl.filename_base, self._impl.locator.get_source_stamp())
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            super().save_overload(signature, compiled)
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Start Numba's runtime alone. Its compiler, which imports SciPy, takes 0.3 s more."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)

@@ -26,6 +26,8 @@ try:
     import pyarrow as pa
     from pyspark.sql import DataFrame, functions, types
     from pyspark.sql.pandas.types import to_arrow_type
+
+    from tamiz.batch.arrow import tweet_batch
 except ImportError as error:
     raise MissingExtraError("Scoring on Spark", "spark") from error
 
@@ -70,17 +72,20 @@ def score_tweets(
         raise InputError(f"The column {layout.text!r} holds {text_type.simpleString()}, not text.")
 
     make_task = partial(TweetTask, language=language, explain=explain, policy=policy)
-    plan = _Plan.make(make_task, settings, mode)
-    columns = _result_columns(plan.task())
+    plan = _Plan.make(make_task, settings, mode, authors=False)
+    task = plan.task()
+    columns = _result_columns(task)
+    del columns["models"]  # The same in every row, so Spark adds it.
+    versions = (functions.lit(version).alias(name) for name, version in task.versions.items())
     # Spark can't pass columns with dots or the same name through Python, so they go by number.
     record = _record(df, layout, [layout.text or ""])
     numbered = df.select("*", record).toDF(*map(str, range(len(df.columns) + 1)))
     schema = types.StructType([*numbered.schema.fields[:-1], *_struct(columns).fields])
-    scored = numbered.mapInArrow(partial(_score, plan, options), schema)
-    others = [*columns, *df.columns]
-    lowered = {name.lower() for name in columns}
+    scored = numbered.mapInArrow(partial(_score, plan, options, columns), schema)
+    own = [*columns, "models"]
+    others, lowered = [*own, *df.columns], {name.lower() for name in own}
     names = [free_name(name, others) if name.lower() in lowered else name for name in df.columns]
-    return scored.toDF(*names, *columns)
+    return scored.select("*", functions.struct(*versions)).toDF(*names, *own)
 
 
 def profile_authors(
@@ -125,7 +130,7 @@ def profile_authors(
         bio_field=bio_field,
         location_field=location_field,
     )
-    plan = _Plan.make(make_task, settings, mode)
+    plan = _Plan.make(make_task, settings, mode, authors=True)
     author_types = df.select(*[_column(df, name) for name in authors]).schema
     is_numbered = all(isinstance(each.dataType, types.IntegralType) for each in author_types)
     columns = {"id": int if is_numbered else object, **_result_columns(plan.task())}
@@ -151,24 +156,29 @@ class _Plan(Generic[T]):
     versions: Mapping[str, str]
     #: Its text travels, so that only the driver needs the file.
     policy_file: PolicyFile
+    authors: bool
 
     @classmethod
     def make(
-        cls, make_task: Callable[[Scorer], T], settings: Settings | None, mode: str | None
+        cls,
+        make_task: Callable[[Scorer], T],
+        settings: Settings | None,
+        mode: str | None,
+        authors: bool,
     ) -> "_Plan[T]":
         chosen = settings or Settings.from_env()
         # The driver's API keys have no business on the executors.
         folders = tuple(folder.absolute() for folder in chosen.models)
         shared = replace(chosen, models=folders, api_keys=())
-        scorer = Scorer.load(shared).in_mode(mode)
+        scorer = Scorer.load_cold(shared, authors=authors).in_mode(mode)
         shared = replace(shared, mode=scorer.mode)
-        plan = cls(make_task, shared, scorer.author_versions, scorer.policy_file)
+        plan = cls(make_task, shared, scorer.author_versions, scorer.policy_file, authors)
         _scorers[plan._key] = scorer
         return plan
 
     def task(self) -> T:
         if self._key not in _scorers:
-            scorer = Scorer.load(self.settings, self.policy_file)
+            scorer = Scorer.load_cold(self.settings, self.policy_file, authors=self.authors)
             if scorer.author_versions != self.versions:
                 raise ModelError(
                     f"This executor has the models {scorer.author_versions}, and the driver "
@@ -182,13 +192,14 @@ class _Plan(Generic[T]):
         return repr((self.settings, self.versions, self.policy_file))
 
 
-def _score(plan: _Plan[TweetTask], options: ReadOptions, batches: Iterable[Any]) -> Iterator[Any]:
+def _score(
+    plan: _Plan[TweetTask], options: ReadOptions, columns: Columns, batches: Iterable[Any]
+) -> Iterator[Any]:
     task, reader = plan.task(), RecordReader("", options)
-    columns = _result_columns(task)
+    schema = pa.schema(to_arrow_type(_struct(columns)))
     for batch in batches:
         rows = [reader.rows(record, 0)[0] for record in batch.columns[-1].to_pylist()]
-        results = _batch(task.results(rows), columns)
-        arrays = [*batch.columns[:-1], *results.columns]
+        arrays = [*batch.columns[:-1], *tweet_batch(task, rows, schema).columns]
         yield pa.record_batch(arrays, names=[*batch.schema.names[:-1], *columns])
 
 

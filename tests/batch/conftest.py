@@ -51,7 +51,7 @@ def save(tmp_path, monkeypatch):
 @pytest.fixture
 def tamiz(scorer, save, monkeypatch):
     """Run a command in this process, on blocks of a few rows. ``rows`` is its parsed stdout."""
-    monkeypatch.setattr("tamiz.cli.file_job.FileJob.load_scorer", lambda *_: scorer)
+    monkeypatch.setattr("tamiz.cli.file_job.FileJob.load_scorer", lambda *_, **__: scorer)
     for module in ("formats.sources", "batch.jobs"):
         monkeypatch.setattr(f"tamiz.{module}.BLOCK_CHARS", 1000)
 

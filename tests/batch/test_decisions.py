@@ -21,7 +21,7 @@ TEXTS = ["Eres un idiota y nadie te soporta", "Ya llegó el pl4iro", "Qué bonit
 @pytest.fixture
 def score(tamiz, save, scorer, monkeypatch):
     monkeypatch.setattr(FileJob, "load_scorer", LOAD_SCORER)
-    monkeypatch.setattr(Scorer, "load", lambda settings: Scorer(scorer.models, settings))
+    monkeypatch.setattr(Scorer, "load_cold", lambda settings, **_: Scorer(scorer.models, settings))
     Path("policies.toml").write_text(POLICIES)
     name = save([{"text": text, "decision": "mine"} for text in TEXTS])
     return lambda *options: tamiz("score", name, "--policies", "policies.toml", *options)

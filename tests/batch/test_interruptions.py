@@ -36,7 +36,9 @@ def is_gone(process):
 def fast_mode(monkeypatch, scorer, tamiz):
     """These jobs need many rows, which the encoder would take minutes over."""
     monkeypatch.setenv("TAMIZ_MODE", "fast")
-    monkeypatch.setattr("tamiz.cli.file_job.FileJob.load_scorer", lambda *_: scorer.in_mode("fast"))
+    monkeypatch.setattr(
+        "tamiz.cli.file_job.FileJob.load_scorer", lambda *_, **__: scorer.in_mode("fast")
+    )
 
 
 @pytest.fixture

@@ -54,7 +54,7 @@ def json_response(value: Any, status: int = 200) -> Response:
 
 def json_array(pieces: Iterable[list[Any]]) -> orjson.Fragment:
     """Join lists, none empty. Only one at a time is held as objects, which take far more room."""
-    return orjson.Fragment(b"[%s]" % b",".join(to_json(piece)[1:-1] for piece in pieces))
+    return orjson.Fragment(b"[%s]" % b",".join(each[1:-1] for each in map(to_json, pieces)))
 
 
 def _invalid(reason: str) -> Refusal:

@@ -12,7 +12,7 @@ from tamiz.api.state import current_scorer
 from tamiz.errors import InputError
 from tamiz.scoring import Scorer
 
-_PIECE_TWEETS = 256
+_PIECE_TWEETS = 512
 
 blueprint = Blueprint("v1", __name__, url_prefix="/v1")
 

@@ -52,7 +52,7 @@ class Job(Generic[T]):
     def fingerprint(self) -> bytes:
         """Everything but the input that decides the output."""
         scorer = self.task.scorer
-        models = [scorer.describe(), [model.manifest.to_dict() for model in scorer.models]]
+        models = [scorer.describe(), [model.manifest for model in scorer.models]]
         described = repr(
             [
                 version("tamiz"),

@@ -14,6 +14,7 @@ from tamiz.formats.records import NO_TWEETS
 from tamiz.formats.rows import NOT_A_POST, Id, Problem, Row
 from tamiz.formats.writers import Columns, Result, leaves
 from tamiz.scoring import Scorer
+from tamiz.scoring.results import TweetResults
 
 NO_AUTHOR = Problem("missing_author", "The row names no author, or a deleted one.")
 ROUNDED_AUTHOR = Problem(
@@ -89,14 +90,16 @@ class TweetTask(Task):
         without = ["evidence"] if self.explain else ["evidence", "spans"]
         return columns_of(self.scorer.tweet_fields, self.scorer.labels, without)
 
+    def score(self, rows: Sequence[Row]) -> TweetResults:
+        """Score rows that have no error."""
+        hints = [row.language or self.language for row in rows]
+        hint = hints[0] if len(set(hints)) == 1 else hints
+        texts = [row.text for row in rows]
+        return self.scorer.score_tweets(texts, hint, explain=self.explain, policy=self.policy)
+
     def results(self, rows: Sequence[Row]) -> list[Result]:
         """Return one result for each row, in order."""
-        good = [row for row in rows if row.error is None]
-        hints = [row.language or self.language for row in good]
-        hint = hints[0] if len(set(hints)) == 1 else hints
-        texts = [row.text for row in good]
-        scores = self.scorer.score_tweets(texts, hint, explain=self.explain, policy=self.policy)
-        scored = iter(scores.to_dicts())
+        scored = iter(self.score([row for row in rows if row.error is None]).to_dicts())
         versions = self.versions
         results = []
         for row in rows:

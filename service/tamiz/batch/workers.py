@@ -85,9 +85,8 @@ def _start(state: Any) -> None:
     # Ctrl-C reaches the whole group, and is the parent's to answer.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    # A block's rows hold no cycles, so scanning them again and again would only cost time.
+    # The collector writes to every object that it visits, and so would copy shared pages.
     gc.freeze()
-    gc.set_threshold(200_000)
 
 
 def _exit_with_parent() -> None:

@@ -1,10 +1,12 @@
 """What ``score`` and ``profile`` do alike: check the request, run the job, and report."""
 
+import atexit
+import gc
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -59,10 +61,10 @@ class FileJob:
     workers: int | None
     quiet: bool
 
-    def load_scorer(self, policies: Path | None = None) -> "Scorer":
+    def load_scorer(self, policies: Path | None = None, authors: bool = True) -> "Scorer":
         from tamiz.scoring import Scorer
 
-        return Scorer.load(settings_with(self.models, self.mode, policies))
+        return Scorer.load_cold(settings_with(self.models, self.mode, policies), authors=authors)
 
     def run(
         self, make_task: Callable[[], "Task"], by_author: bool, reads: Sequence[str] = ()
@@ -75,7 +77,8 @@ class FileJob:
             raise click.UsageError("Name a file or a folder, or pipe tweets in.")
         started = time.monotonic()
         try:
-            tally = self._run(make_task, by_author, reads)
+            with _rare_collections():
+                tally = self._run(make_task, by_author, reads)
         except BrokenPipeError:
             _release_stdout()
             sys.exit(PIPE_CLOSED)
@@ -118,6 +121,8 @@ class FileJob:
             summary = summaries.Summary(task, self.group_by) if self.group_by else None
             is_small = source.size is not None and source.size < BLOCK_CHARS // 4
             workers = self.workers or (1 if is_small else available_cpus())
+            if workers > 1:
+                task.scorer.warm_up()
             job: jobs.Job[Any] = jobs.Job(
                 task,
                 make_writer((summary or task).columns),
@@ -159,6 +164,18 @@ class FileJob:
             return self._target.stat() if self._target else os.fstat(sys.stdout.fileno())
         except OSError:
             return None
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Imports, models and rows hold no garbage, and looking for it takes a tenth of a job."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # Python collects again as it exits.
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _release_stdout() -> None:

@@ -34,6 +34,7 @@ def score(job: FileJob, explain: bool, policies: Path | None, policy: str | None
     def make_task() -> "Task":
         from tamiz.batch.results import TweetTask
 
-        return TweetTask(job.load_scorer(policies), job.language, job.keep, explain, policy)
+        scorer = job.load_scorer(policies, authors=False)
+        return TweetTask(scorer, job.language, job.keep, explain, policy)
 
     job.run(make_task, by_author=False)

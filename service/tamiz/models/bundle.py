@@ -13,7 +13,7 @@ import json
 import shutil
 import tempfile
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -127,7 +127,7 @@ def load(folder: str | Path) -> Model:
     return _load(Path(folder), {})
 
 
-def load_all(folder: str | Path) -> list[Model]:
+def load_all(folder: str | Path, left_out: Container[Path] = ()) -> list[Model]:
     """Load a folder that is a model, or whose subfolders are."""
     folder = Path(folder)
     if not folder.is_dir():
@@ -136,16 +136,24 @@ def load_all(folder: str | Path) -> list[Model]:
     if not found:
         raise ModelError(f"{folder} holds no model: there is no {MANIFEST} in it or its folders.")
     loaded: dict[Path, Model] = {}
-    return [_load(path, loaded) for path in found]
+    return [_load(path, loaded) for path in found if path not in left_out]
 
 
-def load_shipped() -> list[Model]:
+def load_shipped(authors: bool = True) -> list[Model]:
     """Load the shipped models: those that ``served.toml`` requires, in its order, then the rest."""
-    models = {model.manifest.key: model for model in load_all(SHIPPED)}
+    left_out = [] if authors else [*filter(_is_for_authors, SHIPPED.glob("[!.]*/"))]
+    models = {model.manifest.key: model for model in load_all(SHIPPED, left_out)}
     required = tomllib.loads((SHIPPED / "served.toml").read_text("utf-8"))["models"]
+    required = [key for key in required if SHIPPED / key not in left_out]
     if missing := [key for key in required if key not in models]:
         raise ModelError(f"Models are missing from {SHIPPED}: {', '.join(missing)}.")
     return [models[key] for key in dict.fromkeys([*required, *models])]
+
+
+def _is_for_authors(folder: Path) -> bool:
+    with suppress(OSError, ValueError, KeyError):
+        return bool(json.loads(manifest_path(folder).read_bytes())["unit"] == "author")
+    return False
 
 
 def _is_model(folder: Path) -> bool:

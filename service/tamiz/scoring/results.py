@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from typing import Any, overload
 
 import numpy as np
@@ -59,6 +60,19 @@ class TweetResults(Sequence[dict[str, Any]]):
         return self._decided.priorities
 
     @cached_property
+    def reasons(self) -> list[list[str]]:
+        """What each decision rests on."""
+        return [
+            self._reasons(text) if action else []
+            for text, action in enumerate(self._decided.actions.tolist())
+        ]
+
+    def _reasons(self, text: int) -> list[str]:
+        assert self._rules
+        scores, lists = self._matrix[text].tolist(), self._decided.lists.item(text)
+        return self._rules.reasons(scores, self._languages.item(text), lists)
+
+    @cached_property
     def languages(self) -> NDArray[np.str_]:
         return np.array(CODES)[self._languages]
 
@@ -111,43 +125,36 @@ class TweetResults(Sequence[dict[str, Any]]):
         return self._dicts(0, len(self))
 
     def _dicts(self, start: int, stop: int) -> list[dict[str, Any]]:
-        languages = self._languages[start:stop].tolist()
-        columns = self._matrix[start:stop].T.tolist()
-        results: list[dict[str, Any]] = [{"language": CODES[language]} for language in languages]
-        for attribute in self._attributes:
-            name, thresholds = attribute.name, attribute.thresholds
-            if thresholds:
-                for result, language, score in zip(
-                    results, languages, columns[attribute.column], strict=True
-                ):
-                    flag: FlagResult = (
-                        {"score": score, "flagged": score >= thresholds[language]}
-                        if score == score  # not NaN
-                        else flag_result(None, None, UNSUPPORTED)
-                    )
-                    result[name] = flag
-            else:
-                for result, *scores in zip(results, *columns[attribute.columns], strict=True):
-                    result[name] = _choice(attribute.labels, scores)
-            if self._spans is not None:
-                for text, result in enumerate(results, start):
-                    result[name]["spans"] = self._spans_of(text, attribute, result[name])
+        rows = slice(start, stop)
+        results: list[dict[str, Any]] = []
+        for language, scores in zip(
+            self._languages[rows].tolist(), self._matrix[rows].tolist(), strict=True
+        ):
+            result: dict[str, Any] = {"language": CODES[language]}
+            for attribute in self._attributes:
+                if not (thresholds := attribute.thresholds):
+                    result[attribute.name] = _choice(attribute.labels, scores[attribute.columns])
+                elif (score := scores[attribute.column]) == score:  # not NaN
+                    flag: FlagResult = {"score": score, "flagged": score >= thresholds[language]}
+                    result[attribute.name] = flag
+                else:
+                    result[attribute.name] = flag_result(None, None, UNSUPPORTED)
+            results.append(result)
+        if self._spans is not None:
+            for (text, result), each in product(enumerate(results, start), self._attributes):
+                result[each.name]["spans"] = self._spans_of(text, each, result[each.name])
         if self._rules:
-            self._add_decisions(self._rules, results, slice(start, stop))
+            self._add_decisions(results, rows)
         return results
 
-    def _add_decisions(self, rules: Rules, results: list[dict[str, Any]], rows: slice) -> None:
-        actions, priorities, lists = self._decided
+    def _add_decisions(self, results: list[dict[str, Any]], rows: slice) -> None:
+        actions, priorities, _ = self._decided
         decided = zip(results, actions[rows].tolist(), priorities[rows].tolist(), strict=True)
         for text, (result, action, priority) in enumerate(decided, rows.start):
-            reasons = []
-            if action:
-                scores = self._matrix[text].tolist()
-                reasons = rules.reasons(scores, self._languages.item(text), lists.item(text))
             result["decision"] = {
                 "action": ACTIONS[action],
                 "priority": priority,
-                "reasons": reasons,
+                "reasons": self._reasons(text) if action else [],
             }
         if self._spans is not None:
             for text, result in enumerate(results, rows.start):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from copy import copy
-from itertools import product
 from pathlib import Path
 from typing import Any, NotRequired
 
@@ -91,14 +90,29 @@ class Scorer:
         cls, settings: Settings | None = None, policy_file: PolicyFile | None = None
     ) -> "Scorer":
         """Load and check the models. The settings come from ``TAMIZ_*`` variables by default."""
-        settings = settings or Settings.from_env()
-        shipped = load_shipped()
-        own = [model for folder in settings.models for model in _load_layer(folder)]
-        scorer = cls([*shipped, *own], settings, policy_file)
-        for text, mode in product(_WARM_UP, MODES):
-            scorer.score_tweets([text], explain=True, mode=mode).to_dicts()
-            scorer.profile_author([text] * 20, mode=mode)
+        scorer = cls.load_cold(settings or Settings.from_env(), policy_file)
+        for mode in MODES:
+            scorer.in_mode(mode).warm_up()
         return scorer
+
+    @classmethod
+    def load_cold(
+        cls, settings: Settings, policy_file: PolicyFile | None = None, *, authors: bool = True
+    ) -> "Scorer":
+        """Load for one job, which then readies only the kernels and tables that it uses.
+
+        Without ``authors``, the shipped author models are left out unless a setting may name one.
+        """
+        named = bool(settings.models or settings.thresholds or settings.traits)
+        shipped = load_shipped(authors or named)
+        own = [model for folder in settings.models for model in _load_layer(folder)]
+        return cls([*shipped, *own], settings, policy_file)
+
+    def warm_up(self) -> None:
+        """Ready all that this mode needs, so that no call waits and forked processes share it."""
+        for text in _WARM_UP:
+            self.score_tweets([text], explain=True).to_dicts()
+            self.profile_author([text] * 20)
 
     def in_mode(self, mode: str | None) -> "Scorer":
         """Return the scorer of the same models whose own mode is ``mode``. It costs nothing."""
@@ -121,8 +135,9 @@ class Scorer:
 
         ``language`` is a hint such as "es", for all of them or one for each.
         """
-        check_is_list(texts)
-        texts = texts if isinstance(texts, list) else list(texts)
+        if not isinstance(texts, list):
+            check_is_list(texts)
+            texts = list(texts)
         scorer = self.in_mode(mode)
         rules = scorer._rules[self.chosen_policy(policy)]
         return scorer._tweets.score(texts, language, explain, rules)

@@ -1,7 +1,6 @@
 """Scores any number of texts, a chunk at a time."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 import numpy as np
 
@@ -10,15 +9,15 @@ from tamiz.limits import MAX_TEXT_CHARS
 from tamiz.models.model import Model
 from tamiz.models.tweet.base import Spans, TextChunk
 from tamiz.models.tweet.language import CODES
-from tamiz.models.tweet.router import CHUNK_TEXTS, Hint, Router, read_hints
+from tamiz.models.tweet.router import Hint, Router, read_hints
 from tamiz.scoring.attributes import Attribute
 from tamiz.scoring.decisions import Rules
 from tamiz.scoring.listed_words import NO_MATCHES
 from tamiz.scoring.results import TweetResults
 from tamiz.scoring.word_search import TEXT, Integers
 
-# Long texts go in smaller chunks, which bounds a chunk's memory and time.
-_CHUNK_CHARS = 1 << 19
+# A chunk has at most this many texts and characters, which bounds its memory and its time.
+_CHUNK_TEXTS, _CHUNK_CHARS = 4096, 1 << 20
 
 
 class TweetScorer:
@@ -39,7 +38,7 @@ class TweetScorer:
         rules: Rules | None = None,
     ) -> TweetResults:
         hints, router = read_hints(hint, len(texts)), self.router
-        size = min(CHUNK_TEXTS, _CHUNK_CHARS // max(check_texts(texts), 1))
+        size = min(_CHUNK_TEXTS, _CHUNK_CHARS // (check_texts(texts) or 1))
         if len(texts) <= size:
             chunk, matches = _read(texts, rules)
             scored = router.score(chunk, hints, explain)
@@ -89,14 +88,15 @@ def check_texts(texts: Sequence[object], offset: int = 0) -> int:
 
     Refuse anything but strings within the limit, naming the first such item's index.
     """
-    with suppress(TypeError):
-        if (longest := max(map(str.__len__, texts), default=0)) <= MAX_TEXT_CHARS:  # type: ignore[arg-type]
+    if texts and {*map(type, texts)} == {str}:
+        longest: int = max(map(len, texts))  # type: ignore[arg-type]
+        if longest <= MAX_TEXT_CHARS:
             return longest
-    index, text = next(
-        (index, text)
-        for index, text in enumerate(texts, offset)
-        if not isinstance(text, str) or len(text) > MAX_TEXT_CHARS
-    )
-    if not isinstance(text, str):
-        raise InputError(f"Tweet {index} must be a string, not {type(text).__name__}.")
-    raise InputError(f"Tweet {index} is longer than {MAX_TEXT_CHARS:,} characters.")
+    longest = 0
+    for index, text in enumerate(texts, offset):
+        if not isinstance(text, str):
+            raise InputError(f"Tweet {index} must be a string, not {type(text).__name__}.")
+        if len(text) > MAX_TEXT_CHARS:
+            raise InputError(f"Tweet {index} is longer than {MAX_TEXT_CHARS:,} characters.")
+        longest = max(longest, len(text))
+    return longest

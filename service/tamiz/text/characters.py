@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import inlined, routine, widen
+from tamiz.kernels import inlined, routine, unsigned, widen
 
 Glyphs = NDArray[np.int32]
 Positions = NDArray[np.int32]
@@ -169,19 +169,19 @@ def fold(
     """
     count, i = 0, start
     while i < stop:
-        origin, point = i - start, widen(points[i])
+        origin, point = i - start, widen(points[unsigned(i)])
         i += 1
         while point == ord("&"):  # a loop, since exports escape "&amp;" again
             escaped, end = _entity(points, i, stop)
             if escaped == 0:
                 break
             point, i = widen(escaped), end
-        glyph = widen(table[point]) if point < _TABLE_SIZE else INVISIBLE
+        glyph = widen(table[unsigned(point)]) if point < _TABLE_SIZE else INVISIBLE
         if kind_of(glyph) == INVISIBLE:
             if point == _TILDE and count > 0 and folded(glyphs[count - 1]) == ord("n"):
                 glyphs[count - 1] += (ord("ñ") - ord("n")) << _FIRST_SHIFT
             continue
-        glyphs[count], origins[count] = glyph, origin
+        glyphs[unsigned(count)], origins[unsigned(count)] = glyph, origin
         count += 1
         if glyph >> _SECOND_SHIFT:
             glyphs[count], origins[count] = table[glyph >> _SECOND_SHIFT], origin

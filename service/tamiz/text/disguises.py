@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import inlined, routine, widen
+from tamiz.kernels import inlined, routine, unsigned, widen
 from tamiz.text.characters import DIGIT, LETTER, Glyphs, folded, in_word, kind_of
 from tamiz.text.classes import INNOCENT, YOU, YOU_ARE
 from tamiz.text.hashing import EMPTY_KEY, extend, lookup, may_hold
@@ -38,14 +38,20 @@ def read_as_letter(glyph: int, reading: int) -> int:
 
 @inlined
 def never_doubles(letter: int) -> bool:
-    return letter == ord("a") or letter == ord("i") or letter == ord("u")
+    return (letter == ord("a")) | (letter == ord("i")) | (letter == ord("u"))
+
+
+@inlined
+def is_stretched(letter: int, previous: int, doubled: bool) -> bool:
+    """Tell whether a letter is one too many, after ``previous``, which may be ``doubled``."""
+    return (letter == previous) & (doubled | never_doubles(letter))
 
 
 @inlined
 def key_of(letters: Letters, first: int, length: int) -> int:
     key = EMPTY_KEY
     for i in range(first, first + length):
-        key = extend(key, widen(letters[i]))
+        key = extend(key, widen(letters[unsigned(i)]))
     return key
 
 
@@ -84,6 +90,9 @@ def respell(
     glyphs: Glyphs, start: int, end: int, table: KeyTable, letters: Letters, first: int
 ) -> tuple[int, int]:
     """Write the known word that some glyphs disguise. Return its length and value, or zeros."""
+    has_stand_in = False
+    for i in range(start, end):
+        has_stand_in |= read_as_letter(glyphs[i], 0) != folded(glyphs[i])
     for reading in (0, 1, _AS_WRITTEN):
         for keep in range(3):
             spelled = _spell(glyphs, start, end, reading, letters, first)
@@ -93,7 +102,21 @@ def respell(
                 return length, value
             if length == spelled and keep == _DOUBLE_CONSONANTS:
                 break
+        if not has_stand_in:
+            break
     return 0, 0
+
+
+@inlined
+def _write_if_plain(glyphs: Glyphs, start: int, end: int, letters: Letters, first: int) -> bool:
+    """Write some glyphs' letters, and tell whether they are only letters, with none stretched."""
+    plain, previous, doubled = True, 0, False
+    for i in range(end - start):
+        glyph = glyphs[unsigned(start + i)]
+        letters[unsigned(first + i)] = letter = folded(glyph)
+        plain &= (kind_of(glyph) == LETTER) & (not is_stretched(letter, previous, doubled))
+        previous, doubled = letter, letter == previous
+    return plain
 
 
 @routine
@@ -101,6 +124,8 @@ def tidy(
     glyphs: Glyphs, start: int, end: int, table: KeyTable, letters: Letters, first: int
 ) -> int:
     """Write the likeliest spelling of a word with digits or stretched letters; give its length."""
+    if _write_if_plain(glyphs, start, end, letters, first):
+        return end - start
     letter_count, inner_digit = 0, False
     for i in range(start, end):
         if kind_of(glyphs[i]) == LETTER:
@@ -159,7 +184,7 @@ def find_seam(
     """Return where a cue meets another word with a class, as in "eresidiota". Else 0."""
     key = EMPTY_KEY
     for seam in range(1, length - 2):
-        key = extend(key, widen(letters[first + seam - 1]))
+        key = extend(key, widen(letters[unsigned(first + seam - 1)]))
         if not may_hold(classed, key):
             continue
         rest = key_of(letters, first + seam, length - seam)
@@ -179,6 +204,20 @@ def addresses_someone(letters: Letters, first: int, table: KeyTable) -> bool:
     for length in range(3, 5):
         if lookup(table, key_of(letters, first, length)) & CLASS_MASK in (YOU, YOU_ARE):
             return True
+    return False
+
+
+@routine
+def holds_hostile_word(
+    glyphs: Glyphs, start: int, end: int, table: KeyTable, classed: NDArray[np.uint8]
+) -> bool:
+    """Tell whether ``separate`` could find one, in a fraction of its time."""
+    for i in range(start, end):
+        key = EMPTY_KEY
+        for j in range(i, min(end, i + MAX_WORD)):
+            key = extend(key, read_as_letter(glyphs[unsigned(j)], 0))
+            if may_hold(classed, key) and is_hostile(lookup(table, key)):
+                return True
     return False
 
 

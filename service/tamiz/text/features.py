@@ -8,7 +8,7 @@ addressed and how, so a cue owns the features of its context on both sides. "Put
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import inlined, kernel, routine, widen
+from tamiz.kernels import inlined, kernel, routine, unsigned, widen
 from tamiz.text import classes
 from tamiz.text.disguises import Letters
 from tamiz.text.hashing import mix
@@ -55,7 +55,7 @@ for _names in _GROUPS:
 
 @inlined
 def _put(keys: Keys, count: int, family: int, kind: int, value: int) -> int:
-    keys[count] = mix(value, kind << 3 | family) & ~FAMILY_MASK | family
+    keys[unsigned(count)] = mix(value, kind << 3 | family) & ~FAMILY_MASK | family
     return count + 1
 
 
@@ -134,7 +134,7 @@ def word_features(
     words: Words, letters: Letters, first: int, end: int, i: int, keys: Keys, count: int
 ) -> int:
     """Append the keys of word ``i``, in the text ``words[first:end]``. Return the new count."""
-    word = words[i]
+    word = words[unsigned(i)]
     word_class, length = widen(word["word_class"]), word["length"]
     count = _put(keys, count, WORD, 0, word["key"])
     opens = word["flags"] & SENTENCE_START != 0
@@ -146,11 +146,11 @@ def word_features(
         count = _put(keys, count, CLASS, 1, _pack(0, previous, word_class))
     # Spelling says little more about a word that the lexicon lists as harmless.
     if length > 2 and (is_cue(word_class) or not word["flags"] & LISTED):
-        window = ord(" ")
-        for j in range(min(length, _MAX_LETTERS) + 1):
-            window = window << 12 ^ (letters[word["first"] + j] if j < length else ord(" "))
-            if j >= 2:
-                count = _put(keys, count, LETTERS, 0, window & _FOUR_LETTERS)
+        at = word["first"]
+        window = (ord(" ") << 12 ^ letters[at]) << 12 ^ letters[at + 1]
+        for j in range(2, min(length, _MAX_LETTERS) + 1):
+            window = window << 12 ^ (letters[unsigned(at + j)] if j < length else ord(" "))
+            count = _put(keys, count, LETTERS, 0, window & _FOUR_LETTERS)
     if is_cue(word_class):
         count = _cue_features(words, first, end, i, keys, count)
     return count

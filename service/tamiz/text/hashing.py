@@ -7,7 +7,7 @@ assume that signed numbers never overflow. Saved models depend on every constant
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import inlined, kernel, widen
+from tamiz.kernels import inlined, kernel, unsigned, widen
 
 EMPTY_KEY = 0x2545F4914F6CDD1D
 VALUE_MASK = (1 << 24) - 1
@@ -39,9 +39,9 @@ def _find(table: NDArray[np.int64], key: int) -> int:
     """Return where a key stands, or the free place where it would."""
     last = len(table) - 1
     index = (key >> 40) & last
-    while table[index] != 0 and (table[index] ^ key) & ~VALUE_MASK != 0:
+    while table[unsigned(index)] != 0 and (table[unsigned(index)] ^ key) & ~VALUE_MASK != 0:
         index = (index + 1) & last
-    return index
+    return unsigned(index)
 
 
 @inlined

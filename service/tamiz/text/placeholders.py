@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tamiz.kernels import inlined, routine
+from tamiz.kernels import inlined, routine, unsigned
 from tamiz.text.characters import SPACE, Glyphs, folded, in_word, kind_of
 
 _LINK_STARTS = ("http:", "https:", "www.", "pic.twitter.com/", "t.co/", "bit.ly/", "youtu.be/")
@@ -17,7 +17,7 @@ _MAX_HANDLE = 30
 
 @inlined
 def may_open_placeholder(glyphs: Glyphs, start: int) -> bool:
-    first, second = folded(glyphs[start]), folded(glyphs[start + 1])
+    first, second = folded(glyphs[unsigned(start)]), folded(glyphs[unsigned(start + 1)])
     return first | second < 128 and _OPENINGS[first, second]
 
 

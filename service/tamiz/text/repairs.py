@@ -7,6 +7,7 @@ from tamiz.text.characters import folded, in_word, kind_of
 from tamiz.text.disguises import (
     addresses_someone,
     find_seam,
+    holds_hostile_word,
     key_of,
     respell,
     separate,
@@ -48,7 +49,11 @@ def add_joined(scan: Scan, start: int, end: int, marks: int) -> None:
     count = end - start
     length = tidy(scan.glyphs, start, end, scan.table, scan.letters, scan.state[LETTER_COUNT])
     key = key_of(scan.letters, scan.state[LETTER_COUNT], length)
-    if _SHORTEST_JOINED <= count <= MAX_JOINED and not lookup(scan.table, key) & KNOWN:
+    if (
+        _SHORTEST_JOINED <= count <= MAX_JOINED
+        and not lookup(scan.table, key) & KNOWN
+        and holds_hostile_word(scan.glyphs, start, end, scan.table, scan.classed)
+    ):
         for i in range(count):
             scan.places[i] = start + i
         if separate(scan.glyphs, scan.places, count, scan.table, scan.work):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import inlined, routine
+from tamiz.kernels import inlined, routine, unsigned
 from tamiz.text import words as flags
 from tamiz.text.characters import Glyphs, Positions, is_upper
 from tamiz.text.disguises import (
@@ -43,14 +43,14 @@ class Scan(NamedTuple):
 def add_word(scan: Scan, start: int, end: int, length: int, key: int, marks: int) -> None:
     """Add the word of ``glyphs[start:end]``, whose letters are already written."""
     value = lookup(scan.table, key)
-    word = scan.words[scan.state[WORD_COUNT]]
+    word = scan.words[unsigned(scan.state[WORD_COUNT])]
     word["key"], word["word_class"] = key, class_of(value)
     word["first"], word["length"] = scan.state[LETTER_COUNT], length
-    word["start"], word["end"] = scan.origins[start], scan.origins[end]
+    word["start"], word["end"] = scan.origins[unsigned(start)], scan.origins[unsigned(end)]
     word["flags"] = (
         marks
         | scan.state[PENDING]
-        | flags.CAPITALISED * is_upper(scan.glyphs[start])
+        | flags.CAPITALISED * is_upper(scan.glyphs[unsigned(start)])
         | flags.LISTED * (value & KNOWN != 0)
         | flags.OPENS_PHRASE * (value & CONTINUES != 0)
     )

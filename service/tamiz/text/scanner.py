@@ -1,12 +1,10 @@
 """Cuts a text's glyphs into normalised words."""
 
-from tamiz.kernels import inlined, routine
+from tamiz.kernels import inlined, routine, unsigned
 from tamiz.text import characters as kinds
 from tamiz.text import words as flags
 from tamiz.text.characters import Glyphs, folded, in_word, is_upper, kind_of
-from tamiz.text.disguises import (
-    never_doubles,
-)
+from tamiz.text.disguises import is_stretched
 from tamiz.text.hashing import EMPTY_KEY, extend
 from tamiz.text.placeholders import may_open_placeholder, skip_mention, skip_placeholder
 from tamiz.text.repairs import add_joined, mend_spacing, read_disguised, read_spaced
@@ -59,9 +57,10 @@ def _joins(glyphs: Glyphs, i: int) -> bool:
 def _runs_on(glyphs: Glyphs, end: int) -> bool:
     """Tell whether a symbol or another word follows a word before any space does."""
     for i in range(end, end + MAX_WORD):
-        if kind_of(glyphs[i]) == kinds.SPACE or kind_of(glyphs[i]) == kinds.APOSTROPHE:
+        glyph = glyphs[unsigned(i)]
+        if kind_of(glyph) == kinds.SPACE or kind_of(glyph) == kinds.APOSTROPHE:
             break
-        if in_word(glyphs[i]) or kind_of(glyphs[i]) == kinds.SYMBOL:
+        if in_word(glyph) or kind_of(glyph) == kinds.SYMBOL:
             return True
     return False
 
@@ -72,14 +71,14 @@ def _read_word(scan: Scan, start: int, stop: int) -> int:
     end, length, key, seen = start, 0, EMPTY_KEY, 0
     previous, doubled, stretched = 0, False, False
     while True:
-        while in_word(glyphs[end]):
-            letter = folded(glyphs[end])
-            scan.letters[first + length] = letter
+        while in_word(glyphs[unsigned(end)]):
+            glyph = glyphs[unsigned(end)]
+            letter = folded(glyph)
+            scan.letters[unsigned(first + length)] = letter
             key = extend(key, letter)
-            if letter == previous:
-                stretched |= doubled or never_doubles(letter)
+            stretched |= is_stretched(letter, previous, doubled)
             previous, doubled = letter, letter == previous
-            seen |= kind_of(glyphs[end])
+            seen |= kind_of(glyph)
             end, length = end + 1, length + 1
         if not _joins(glyphs, end):
             break
@@ -147,7 +146,7 @@ def read_text(scan: Scan, stop: int) -> bool:
     )
     i = 3 if retweet else 0
     while i < stop:
-        kind = kind_of(glyphs[i])
+        kind = kind_of(glyphs[unsigned(i)])
         if kind == kinds.SPACE:
             i += 1
             continue

@@ -1,5 +1,6 @@
 """Turns texts into normalised words, in one pass that every model shares."""
 
+from codecs import utf_32_le_decode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import overload
@@ -43,8 +44,10 @@ class Tokens(Sequence[str]):
 
     def spell(self, first: int, end: int) -> list[str]:
         """Return the normalised spellings of ``words[first:end]``."""
-        places = self.words[first:end][["first", "length"]].tolist()
-        return [self.letters[i : i + n].tobytes().decode("utf-32-le") for i, n in places]
+        words = self.words[first:end]
+        places = zip(words["first"].tolist(), words["length"].tolist(), strict=True)
+        letters = self.letters.data
+        return [utf_32_le_decode(letters[i : i + n])[0] for i, n in places]
 
     def select(self, chosen: NDArray[np.bool_]) -> "Tokens":
         """Return the tokens of some of the texts."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import routine
+from tamiz.kernels import routine, unsigned
 from tamiz.text.classes import PLAIN
 from tamiz.text.hashing import lookup, mix
 from tamiz.text.vocabulary import CLASS_MASK, CONTINUES, KNOWN
@@ -50,7 +50,7 @@ def join_phrases(words: Words, first: int, end: int, table: NDArray[np.int64]) -
     i = first
     while i < end:
         last = i
-        if words[i]["flags"] & OPENS_PHRASE:
+        if words[unsigned(i)]["flags"] & OPENS_PHRASE:
             key = words[i]["key"]
             for j in range(i + 1, end):
                 if words[j]["flags"] & SENTENCE_START:

@@ -98,15 +98,15 @@ def slow_batch(count=MAX_REQUEST_TWEETS):
 
 def test_a_slow_batch_holds_up_no_other_and_stops_when_its_client_goes(start_server):
     server = start_server("--workers", 1)
+    [bulk] = server.workers(1)[0].children()
     with server.connect() as slow:
         slow.sendall(slow_batch())
-        server.wait_for(lambda: server.metric("tamiz_items_scored_total", unit="tweet"))
+        server.wait_for(lambda: bulk.cpu_times().user > 0.5)
         assert server.post("/v1/tweets/batch", {"tweets": ["hola amigo"] * 100}).ok
         assert server.post("/v1/tweets/batch", data=b'{"tweets": []}'.ljust(2**20), headers=JSON).ok
         assert not select.select([slow], [], [], 0)[0]
     server.wait_for(lambda: server.metric("tamiz_requests_total", status="499"))
     assert server.post("/v1/tweets/batch", data=b'{"tweets": []}'.ljust(2**23), headers=JSON).ok
-    [bulk] = server.workers(1)[0].children()
     server.wait_for(lambda: bulk.cpu_percent(0.2) == 0, seconds=5)
 
 

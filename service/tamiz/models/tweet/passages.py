@@ -5,12 +5,13 @@ Words outside that passage count for nothing, so padding can't water an insult d
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tamiz.kernels import inlined, kernel, routine
+from tamiz.kernels import inlined, kernel, routine, unsigned
 from tamiz.models.predictor import Floats
 from tamiz.models.tweet.base import ChunkScores, GroupScorer, Member, TextChunk, TweetPredictor
 from tamiz.results import Span
@@ -26,7 +27,7 @@ MAX_PASSAGE = 48
 STEP = 1 / 128
 BOUNDARY_PENALTY = 0.5
 # Columns are summed in registers, this many at a time.
-_BLOCK = 4
+_BLOCK = 5
 _BUFFER = 2048
 
 
@@ -114,13 +115,11 @@ class WeightTable:
     """All the columns of some predictors that have the same checks, read in one pass.
 
     A row has a feature's weights, padded to whole blocks, with its check in the last place.
+    A row of zeros after the others stands for every unknown feature.
     """
 
     def __init__(self, predictors: Sequence[PassagePredictor]) -> None:
-        weights = np.hstack([each.weights for each in predictors])
-        rows, columns = weights.shape
-        self.table = np.zeros((rows, (columns // _BLOCK + 1) * _BLOCK), np.int16)
-        self.table[:, :columns], self.table[:, -1] = weights, predictors[0].checks
+        self._predictors = predictors
         self.scales = np.array(
             [
                 (p.bias[i], p.step[i], p.length_penalty)
@@ -129,11 +128,20 @@ class WeightTable:
             ]
         )
 
+    @cached_property
+    def table(self) -> NDArray[np.int16]:
+        columns = [column for each in self._predictors for column in each.weights.T]
+        checks = self._predictors[0].checks
+        table = np.zeros((len(checks) + 1, -(-len(columns) // _BLOCK) * _BLOCK + 1), np.int16)
+        for i, column in [*enumerate(columns), (-1, checks)]:
+            table[:-1, i] = column
+        return table
+
     def weigh(
         self, tokens: Tokens, chosen: NDArray[np.bool_], scores: Floats, columns: NDArray[np.int64]
     ) -> "WordWeights":
         """Write the chosen texts' probabilities into those columns of ``scores``."""
-        weights = np.empty((len(tokens.words), self.table.shape[1]), np.int32)
+        weights = np.empty((len(tokens.words), self.table.shape[1] - 1), np.int32)
         passages = np.empty((len(tokens), len(columns), 2), np.int64)
         _weigh(
             tokens.words, tokens.letters, tokens.bounds, chosen, self.table, self.scales,
@@ -178,9 +186,9 @@ def place(key: int, rows: int) -> tuple[int, int]:
 @inlined
 def _cut(words: Words, i: int, first: int, end: int, penalty: float) -> float:
     """Return what it costs a passage to begin or end just before word ``i``."""
-    if not first < i < end or words[i]["flags"] & SENTENCE_START:
+    if not first < i < end or words[unsigned(i)]["flags"] & SENTENCE_START:
         return 0.0
-    return np.inf if words[i - 1]["flags"] & IN_PHRASE else penalty
+    return np.inf if words[unsigned(i - 1)]["flags"] & IN_PHRASE else penalty
 
 
 @inlined
@@ -202,10 +210,10 @@ def worst_passage(
                 if tail - _cut(words, j, first, end, penalty) > total:
                     total, start = tail - _cut(words, j, first, end, penalty), j
                 tail -= penalty * (words[j]["flags"] & SENTENCE_START)
-        total -= penalty * (words[i]["flags"] & SENTENCE_START)
+        total -= penalty * (words[unsigned(i)]["flags"] & SENTENCE_START)
         if total <= -cut:
             total, start = -cut, i
-        total += weights[i, column]
+        total += weights[unsigned(i), unsigned(column)]
         cut = _cut(words, i + 1, first, end, penalty)
         if total - cut > best:
             best, best_first, best_end = total - cut, start, i + 1
@@ -224,27 +232,26 @@ def _add_up(
     weights: NDArray[np.int32],
 ) -> None:
     """Write each word's weights. Features are listed first, so that their look-ups overlap."""
-    i = first
+    i, unknown, width = first, len(table) - 1, table.shape[1] - 1
     while i < end:
         batch, count = i, 0
         while i < end and count <= len(keys) - MAX_FEATURES:
             count = word_features(words, letters, first, end, i, keys, count)
-            counts[i - batch] = count
+            counts[unsigned(i - batch)] = count
             i += 1
-        for block in range(0, table.shape[1], _BLOCK):
+        for j in range(count):
+            row, check = place(keys[j], unknown)
+            keys[j] = row if table[unsigned(row), unsigned(width)] == check else unknown
+        for block in range(0, width, _BLOCK):
             j = 0
             for word in range(batch, i):
-                a = b = c = d = 0
-                while j < counts[word - batch]:
-                    row, check = place(keys[j], len(table))
-                    found = -(table[row, table.shape[1] - 1] == check)
-                    a += table[row, block] & found
-                    b += table[row, block + 1] & found
-                    c += table[row, block + 2] & found
-                    d += table[row, block + 3] & found
+                a = b = c = d = e = 0
+                while j < counts[unsigned(word - batch)]:
+                    own = table[unsigned(keys[unsigned(j)]), block:]
+                    a, b, c, d, e = a + own[0], b + own[1], c + own[2], d + own[3], e + own[4]
                     j += 1
-                weights[word, block], weights[word, block + 1] = a, b
-                weights[word, block + 2], weights[word, block + 3] = c, d
+                sums = weights[unsigned(word), block:]
+                sums[0], sums[1], sums[2], sums[3], sums[4] = a, b, c, d, e
 
 
 @routine

@@ -14,7 +14,7 @@ from tamiz.models.model import Model
 from tamiz.models.tweet.base import ChunkScores, Member, TextChunk, TweetPredictor
 from tamiz.models.tweet.language import CODES, NO_HINT, LanguagePredictor
 
-# A chunk this small keeps its words in the processor's cache from one step to the next.
+# A timeline is read this many tweets at a time.
 CHUNK_TEXTS = 512
 
 Hint = str | Sequence[str | None] | None

@@ -42,7 +42,7 @@ def as_texts(tokens: Tokens, windows: NDArray[np.int64]) -> Tokens:
     counts = windows[:, 2] - windows[:, 1]
     bounds = np.append(0, counts.cumsum())
     places = np.arange(bounds[-1]) + (windows[:, 1] - bounds[:-1]).repeat(counts)
-    return Tokens(tokens.words[places], tokens.letters, bounds, np.zeros(len(windows), bool))
+    return Tokens(tokens.words.take(places), tokens.letters, bounds, np.zeros(len(windows), bool))
 
 
 def whole_sentences(tokens: Tokens, passages: NDArray[np.int64]) -> NDArray[np.int64]:
