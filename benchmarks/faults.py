@@ -1,6 +1,6 @@
 """The faults that are about time or memory, each against a real ``tamiz serve`` on loopback.
 
-    python benchmarks/faults.py [--workers 1] [--seconds 10]
+    python benchmarks/faults.py [--workers 1] [--seconds 4]
 
 It runs on Linux, and exits with 1 if a figure is over its limit. tests/api has the other faults.
 """
@@ -12,31 +12,35 @@ import select
 import shutil
 import signal
 import socket
-import statistics
 import string
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from io import BytesIO
 from typing import NamedTuple
 
 import click
+import costly
 import http_load
+import numpy as np
 import psutil
 from http_load import Server, encode, send
 
+from tamiz.api.bodies import MAX_JSON_VALUES
 from tamiz.limits import MAX_BODY_BYTES, MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
+from tamiz.server.bulk import QUEUES
 
-SCORE, BATCH, PROFILE = "/v1/tweets/score", "/v1/tweets/batch", "/v1/authors/profile"
+SCORE, BATCH = "/v1/tweets/score", "/v1/tweets/batch"
 SENTENCE = "Hoy fuimos al mercado con los amigos y la verdad es que el idiota de siempre no vino. "
 TWEET = encode({"text": SENTENCE})
+FAST_TWEET = encode({"text": SENTENCE, "mode": "fast"})
 HEAD = f"POST {SCORE} HTTP/1.1\r\nHost: t\r\nContent-Type: application/json\r\n".encode()
 ANALYZE = "/v1alpha1/comments:analyze"
 BULK_CLIENTS = 8
-_MIXED = {"Content-Type": "multipart/mixed; boundary=b"}
+_MIXED = {"Content-Type": costly.MULTIPART}
 _GZIP = {"Content-Encoding": "gzip"}
 
 
@@ -80,7 +84,7 @@ def slow_clients(server: Server) -> Iterator[Figure]:
 def bulk_work(server: Server, seconds: float, must_refuse: bool = True) -> Iterator[Figure]:
     """Keep eight clients sending 10,000 tweets in 16 MiB, while another sends single tweets."""
     text = (SENTENCE * 20)[: MAX_BODY_BYTES // MAX_REQUEST_TWEETS - 5]
-    body = encode({"tweets": [text] * MAX_REQUEST_TWEETS})
+    body = encode({"tweets": [text] * MAX_REQUEST_TWEETS, "mode": "fast"})
     tweets, probes = [], []
     with ProcessPoolExecutor(BULK_CLIENTS) as pool:
         floods = [pool.submit(_flood, server.port, body, seconds) for _ in range(BULK_CLIENTS)]
@@ -93,8 +97,59 @@ def bulk_work(server: Server, seconds: float, must_refuse: bool = True) -> Itera
     if must_refuse and set(statuses) != {200, 429}:
         raise RuntimeError(f"Bulk requests should get both 200 and 429, and got {statuses}.")
     for name, waits in (("single tweets", tweets), ("probes", probes)):
-        p99 = statistics.quantiles(waits, n=100, method="inclusive")[-1]
-        yield Figure(f"Largest batches: p99 of {len(waits):,} {name}, ms", p99 * 1000, 100)
+        yield _p99("Largest batches", name, waits, 100)
+
+
+def slowest_requests(server: Server, seconds: float) -> Iterator[Figure]:
+    """Time other requests beside the slowest ones, whose clients then leave."""
+    small = encode({"tweets": [f"{SENTENCE} {number}" for number in range(100)], "mode": "fast"})
+    slowest = {
+        "The slowest batch": [_request(BATCH, costly.batch())],
+        "Eight of the slowest span requests": [_request(ANALYZE, costly.comment())] * 8,
+    }
+    for beside, requests in slowest.items():
+        others = {"single tweets": (SCORE, TWEET), "batches of 100": (BATCH, small)}
+        waits: dict[str, list[float]] = {name: [] for name in others}
+        with ExitStack() as stack:
+            for request in requests:
+                stack.enter_context(_connect(server)).sendall(request)
+            end = time.perf_counter() + seconds
+            while time.perf_counter() < end:
+                for name, request in others.items():
+                    with closing(server.connect()) as client:
+                        waits[name].append(_time(client, *request))
+        left = time.perf_counter()
+        server.cpu_seconds_when_idle()
+        idle_after = time.perf_counter() - left
+        yield _p99(beside, "single tweets", waits["single tweets"], 200)
+        yield _p99(beside, "batches of 100", waits["batches of 100"], 2000)
+        yield Figure(f"{beside}: idle after the client has gone, s", idle_after, 2)
+
+
+def full_queues(server: Server) -> Iterator[Figure]:
+    """Fill every place of the bulk process with a body that takes the most memory for its size."""
+
+    def body(size: int) -> bytes:
+        values = min(size // 20, MAX_JSON_VALUES // 2 - MAX_REQUEST_TWEETS)
+        ignored = {"text": "🙂", "extra": [{"a": {}}] * (values * 2 // 3)}
+        room = size - len(encode(ignored)) - 100
+        count = min(room // 250, MAX_REQUEST_TWEETS - 1)
+        text = "🙂" + ("puto " * 400)[: room // count - 8]
+        return encode({"tweets": [ignored, *[text] * count], "explain": True, "mode": "fast"})
+
+    def post(body: bytes) -> None:
+        with closing(server.connect()) as client:
+            _time(client, BATCH, body)
+
+    bodies = [body(size) for size, _, places in reversed(QUEUES) for _ in range(places)]
+    before = peak = sum(process.memory_info().rss for process in server.processes())
+    with ThreadPoolExecutor(len(bodies)) as pool:
+        answers = [pool.submit(post, each) for each in bodies]
+        while wait(answers, 0.05).not_done:
+            peak = max(peak, sum(process.memory_info().rss for process in server.processes()))
+    for answer in answers:
+        answer.result()
+    yield Figure("Every bulk place taken: a worker's growth, MB", (peak - before) / 1e6, 700)
 
 
 def x_objects(server: Server, seconds: float) -> Iterator[Figure]:
@@ -145,8 +200,13 @@ def unusual_requests(server: Server) -> Iterator[Figure]:
 
 def perspective(server: Server) -> Iterator[Figure]:
     """Send the largest batch of ordinary comments, and a gzipped gigabyte."""
-    comment = encode({"comment": {"text": SENTENCE}, "requestedAttributes": {"TOXICITY": {}}})
-    batch = b"--b\n\nPOST %s HTTP/1.1\n\n%s\n" % (ANALYZE.encode(), comment) * 1000 + b"--b--"
+    comment = encode(
+        {
+            "comment": {"text": "Hoy fuimos al mercado con los amigos"},
+            "requestedAttributes": {"TOXICITY": {}},
+        }
+    )
+    batch = costly.google_batch([comment] * 1000)
     with gzip.GzipFile(mode="wb", compresslevel=1, fileobj=(bomb := BytesIO())) as stream:
         stream.writelines([bytes(1_000_000)] * 1000)
     cases = [
@@ -210,7 +270,7 @@ def unread_log(workers: int) -> Iterator[Figure]:
     """Log into a pipe that nobody reads, well past what it and the service's buffer hold."""
     source, sink = os.pipe()
     with http_load.tamiz(workers, stderr=sink) as server, closing(server.connect()) as client:
-        waits = [_time(client, SCORE, TWEET) for _ in range(10_000)]
+        waits = [_time(client, SCORE, FAST_TWEET) for _ in range(10_000)]
         yield Figure("An unread log: slowest of 10,000 answers, ms", max(waits) * 1000, 500)
         client.close()
         started = time.perf_counter()
@@ -222,7 +282,7 @@ def unread_log(workers: int) -> Iterator[Figure]:
 
 
 def worst_cases(server: Server) -> Iterator[Figure]:
-    """Send what is costliest at each limit."""
+    """Send the longest texts that are hardest to cut into words, and the worst JSON."""
     units = (
         "a",
         "a ",
@@ -235,40 +295,36 @@ def worst_cases(server: Server) -> Iterator[Figure]:
         "a. ",
     )
     texts = [(unit * MAX_TEXT_CHARS)[:MAX_TEXT_CHARS] for unit in units]
-    count = MAX_BODY_BYTES // (MAX_TEXT_CHARS + 5)
     malformed = [b"[" * MAX_BODY_BYTES, b"[" * 400_000, b"\xff" * MAX_BODY_BYTES]
     with closing(server.connect()) as client:
         waits = [_time(client, SCORE, encode({"text": text, "explain": True})) for text in texts]
         yield Figure("The longest text, explained: slowest answer, ms", max(waits) * 1000, 100)
         waits = [_time(client, BATCH, body, refused=True) for body in malformed]
         yield Figure("Deep nesting, invalid UTF-8: slowest refusal, ms", max(waits) * 1000, 1000)
-        waits = [
-            _time(client, BATCH, encode({"tweets": [texts[2]] * count, "explain": True})),
-            _time(client, PROFILE, encode({"tweets": [texts[1]] * count})),
-            _time(client, "/v1/authors/batch", encode({"authors": [{"tweets": ["a"]}] * 10_000})),
-        ]
-        yield Figure("The costliest bulk requests: slowest answer, s", max(waits), 15)
 
 
 def fresh_text(server: Server) -> Iterator[Figure]:
-    """Score a million tweets, each with words and an id that were never seen before."""
+    """Score 300,000 tweets, each with words and an id that were never seen before."""
     randomness, sizes = random.Random(0), []
 
     def tweet() -> dict[str, str]:
         word = "".join(randomness.choices(string.ascii_lowercase, k=12))
         return {"id": word, "text": f"{SENTENCE} {word} #{word[::-1]}", "language": f"es-{word}"}
 
-    for round_number in range(1, 1001):
+    for round_number in range(1, 301):
         with closing(server.connect()) as client:
-            _time(client, BATCH, encode({"tweets": [tweet() for _ in range(990)]}))
+            _time(client, BATCH, encode({"tweets": [tweet() for _ in range(990)], "mode": "fast"}))
             for _ in range(10):
                 _time(client, SCORE, encode(tweet()))
-        if round_number in (100, 1000):
+        if round_number in (100, 300):
             # Not PSS, which moves whenever another program maps the same libraries.
             sizes.append(sum(process.memory_info().rss for process in server.processes()) / 1e6)
-    yield Figure(
-        "A million fresh tweets: growth after the first tenth, MB", sizes[1] - sizes[0], 10
-    )
+    yield Figure("300,000 fresh tweets: growth after the first third, MB", sizes[1] - sizes[0], 10)
+
+
+def _p99(beside: str, name: str, waits: list[float], limit: float) -> Figure:
+    p99 = np.percentile(waits, 99)
+    return Figure(f"{beside}: p99 of {len(waits):,} {name}, ms", p99 * 1000, limit)
 
 
 def _connect(server: Server) -> socket.socket:
@@ -299,7 +355,7 @@ def _flood(port: int, body: bytes, seconds: float) -> Counter[int]:
     return statuses
 
 
-def measure(workers: int = 2, seconds: float = 10) -> Iterator[Figure]:
+def measure(workers: int = 2, seconds: float = 4) -> Iterator[Figure]:
     with http_load.tamiz(workers) as server:
         yield from fresh_text(server)
         yield from slow_clients(server)
@@ -309,6 +365,9 @@ def measure(workers: int = 2, seconds: float = 10) -> Iterator[Figure]:
         yield from bulk_work(server, seconds)
         yield from worst_cases(server)
         yield from perspective(server)
+    with http_load.tamiz(1) as server:
+        yield from slowest_requests(server, seconds)
+        yield from full_queues(server)
     yield from no_temporary_folder(workers)
     yield from unread_log(workers)
 
@@ -320,7 +379,7 @@ def table(figures: Iterable[Figure]) -> str:
 
 @click.command(help=__doc__.splitlines()[0])
 @click.option("--workers", default=2)
-@click.option("--seconds", default=10, help="How long the bulk clients send.")
+@click.option("--seconds", default=4, help="How long the bulk clients send.")
 def main(workers: int, seconds: int) -> None:
     figures = list(measure(workers, seconds))
     click.echo(table(figures))

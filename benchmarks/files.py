@@ -1,4 +1,4 @@
-"""Time and peak memory of file jobs, each at two sizes, as whole commands with their start-up.
+"""Time and peak memory of file jobs, as whole commands with their start-up.
 
 python benchmarks/files.py ../shared/corpora
 """
@@ -14,7 +14,7 @@ import time
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -29,10 +29,10 @@ from tamiz.cpus import available_cpus
 from tamiz.formats.parquet import json_lines_to_parquet
 
 LARGE = 1_000_000
-USUAL = 20_000
+USUAL = 100_000
 TWEETS_AN_AUTHOR = 200
 FIRST_ID = 1_350_000_000_000_000_000
-SPARK_JOB = Path(__file__).parents[1] / "deploy" / "spark" / "job.py"
+SPARK_JOB = Path(__file__).with_name("spark_job.py")
 
 Tweets = Iterator[dict[str, Any]]
 
@@ -52,22 +52,17 @@ class Row:
 
 
 def measure(corpora: Path, large: int = LARGE, usual: int = USUAL, spark: bool = True) -> list[Row]:
-    """Run JSON Lines at ``large`` and every other job at ``usual``, then each at ten times that.
-
-    The first row is the stock pipeline's rate in memory. A size of 0 leaves its jobs out.
+    """Run JSON Lines and Spark at ``large``, every format at ``usual``, and the accurate mode at a
+    fifth of that. The first row is the stock pipeline's rate in memory.
     """
-    rows = []
     with tempfile.TemporaryDirectory() as name:
-        for count in (large, 10 * large) if large else ():
-            source = _json_lines(Path(name), _tweets(corpora, count))
-            rows.append(_tamiz("score: JSON Lines", count, "score", source, "out.jsonl"))
-            source.unlink()
-        for count in (usual, 10 * usual) if usual else ():
-            folder = Path(name, str(count))
-            folder.mkdir()
-            rows += _usual_jobs(folder, list(_tweets(corpora, count)), spark)
-    order = list(dict.fromkeys(row.job for row in rows))
-    return [_stock(corpora), *sorted(rows, key=lambda row: order.index(row.job))]
+        folder = Path(name)
+        return [
+            _stock(corpora),
+            *_accurate_jobs(folder, list(_tweets(corpora, usual // 5))),
+            *_usual_jobs(folder, list(_tweets(corpora, usual))),
+            *_large_jobs(folder, _tweets(corpora, large), large, spark),
+        ]
 
 
 def table(rows: Sequence[Row]) -> str:
@@ -86,13 +81,28 @@ def table(rows: Sequence[Row]) -> str:
 
 
 def _stock(corpora: Path) -> Row:
-    pipeline, texts = workload.stock_pipeline(corpora), list(workload.tweets(corpora, "es", 20_000))
+    pipeline, texts = workload.stock_pipeline(corpora), list(workload.tweets(corpora, "es", 10_000))
     started = time.perf_counter()
     pipeline.predict_proba(texts)
     return Row("stock pipeline, in memory", len(texts), time.perf_counter() - started, 0)
 
 
-def _usual_jobs(folder: Path, tweets: list[dict[str, Any]], spark: bool) -> Iterator[Row]:
+def _accurate_jobs(folder: Path, tweets: list[dict[str, Any]]) -> Iterator[Row]:
+    source = _json_lines(folder, iter(tweets))
+    for command in ("score", "profile"):
+        job = f"{command}, accurate: JSON Lines"
+        yield _tamiz(job, len(tweets), command, source, "out.jsonl", "--mode=accurate")
+
+
+def _large_jobs(folder: Path, tweets: Tweets, count: int, spark: bool) -> Iterator[Row]:
+    parquet = _parquet(folder, tweets)
+    yield _tamiz("score: JSON Lines", count, "score", folder / "tweets.jsonl", "out.jsonl")
+    if spark and importlib.util.find_spec("pyspark") and shutil.which("java"):
+        yield _tamiz("score: Parquet to Parquet", count, "score", parquet, "out.parquet")
+        yield from _spark(count, parquet)
+
+
+def _usual_jobs(folder: Path, tweets: list[dict[str, Any]]) -> Iterator[Row]:
     count = len(tweets)
     sources = {name: write(folder, iter(tweets)) for name, write in _INPUTS.items()}
     for name, source in sources.items():
@@ -102,17 +112,25 @@ def _usual_jobs(folder: Path, tweets: list[dict[str, Any]], spark: bool) -> Iter
     yield _tamiz("score: to Parquet", count, "score", plain, "out.parquet")
     yield _tamiz("profile: interleaved JSON Lines", count, "profile", plain, "out.jsonl")
     yield _tamiz("profile: PAN to PAN", count, "profile", sources["PAN"], "out", "--format=pan")
-    if spark and importlib.util.find_spec("pyspark") and shutil.which("java"):
-        yield _spark(count, sources["Parquet"])
+    alone = _json_lines(folder, ({**tweet, "author": tweet["id"]} for tweet in tweets[:10_000]))
+    yield _tamiz("profile: one tweet an author", min(count, 10_000), "profile", alone, "out.jsonl")
 
 
 def _tamiz(job: str, count: int, command: str, source: Path, output: str, *options: str) -> Row:
     with tempfile.TemporaryDirectory() as folder:
-        arguments = [command, source, "--quiet", "-o", Path(folder, output), *options]
+        arguments = [
+            command,
+            source,
+            "--quiet",
+            "--mode=fast",
+            "-o",
+            Path(folder, output),
+            *options,
+        ]
         return _timed(job, count, [sys.executable, "-m", "tamiz", *arguments])
 
 
-def _spark(count: int, source: Path) -> Row:
+def _spark(count: int, source: Path) -> Iterator[Row]:
     programs = Path(sys.executable).parent
     settings = {
         "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
@@ -121,7 +139,10 @@ def _spark(count: int, source: Path) -> Row:
     }
     options = ["--master", f"local[{available_cpus()}]", "--conf", "spark.ui.enabled=false"]
     command = [programs / "spark-submit", *options, SPARK_JOB, source, source.with_name("spark")]
-    return _timed("Spark, local: score, then profile", count, command, settings)
+    both = _timed("Spark, local: Parquet to Parquet", count, command, settings)
+    second = float((source.with_name("spark") / "seconds").read_text())
+    yield replace(both, seconds=both.seconds - second)
+    yield replace(both, job="Spark, local: again, in the same session", seconds=second)
 
 
 def _timed(job: str, count: int, command: list[Any], env: dict[str, str] | None = None) -> Row:
@@ -133,7 +154,7 @@ def _timed(job: str, count: int, command: list[Any], env: dict[str, str] | None 
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_full_info().pss for each in family))
             with suppress(psutil.TimeoutExpired):
-                process.wait(0.2)
+                process.wait(0.1)
         seconds = time.perf_counter() - started
         if process.returncode:
             log.seek(0)
@@ -243,8 +264,8 @@ _INPUTS: dict[str, Callable[[Path, Tweets], Path]] = {
 
 @click.command(context_settings={"show_default": True})
 @click.argument("corpora", type=click.Path(exists=True, path_type=Path))
-@click.option("--large", default=LARGE, help="Tweets of the smaller JSON Lines run.")
-@click.option("--usual", default=USUAL, help="Tweets of the smaller run of every other job.")
+@click.option("--large", default=LARGE, help="Tweets of the largest jobs, and of Spark's.")
+@click.option("--usual", default=USUAL, help="Tweets of every other job.")
 @click.option("--spark/--no-spark", default=True, help="Time Spark too, if it is installed.")
 def main(corpora: Path, large: int, usual: int, spark: bool) -> None:
     click.echo(table(measure(corpora, large, usual, spark)))

@@ -30,12 +30,15 @@ function request()
   sent = sent + 1
   return requests[sent % #requests + 1]
 end
+DELAY
 function done(summary, latency)
   local errors = summary.errors
   print(summary.requests, summary.duration, latency:percentile(50), latency:percentile(99),
         errors.connect + errors.read + errors.write + errors.status + errors.timeout)
 end
 """
+# Waits of exponential length, so that requests arrive as independent clients' would.
+WRK_DELAY = "function delay() return math.floor(-%f * math.log(1 - math.random()) + 0.5) end"
 
 
 @dataclass(frozen=True)
@@ -68,24 +71,34 @@ class Server:
     def cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self.processes())
 
-    def _cpu_seconds_when_idle(self) -> float:
+    def cpu_seconds_when_idle(self) -> float:
         """Wait for the requests that the last run left behind."""
         while True:
             before = self.cpu_seconds()
-            time.sleep(0.5)
+            time.sleep(0.25)
             if (after := self.cpu_seconds()) - before < 0.03:
                 return after
 
-    def load(self, path: str, bodies: Iterable[Any], seconds: int, connections: int = 16) -> Load:
-        """Post the bodies in turn, after a second of warming up."""
+    def load(
+        self,
+        path: str,
+        bodies: Iterable[Any],
+        seconds: int,
+        connections: int = 16,
+        pause_ms: float = 0,
+    ) -> Load:
+        """Post the bodies in turn, after a second of warming up.
+
+        After each answer, a connection waits for ``pause_ms`` on average.
+        """
         with tempfile.TemporaryDirectory() as folder:
             script, lines = Path(folder, "post.lua"), Path(folder, "bodies.jsonl")
-            script.write_text(WRK_SCRIPT)
+            script.write_text(WRK_SCRIPT.replace("DELAY", WRK_DELAY % pause_ms if pause_ms else ""))
             lines.write_bytes(b"".join(encode(body) + b"\n" for body in bodies))
             url = f"http://127.0.0.1:{self.port}{path}"
             for duration in (1, seconds):
                 command = ["wrk", "-t1", f"-c{connections}", f"-d{duration}s", "--timeout", "60s"]
-                before = self._cpu_seconds_when_idle()
+                before = self.cpu_seconds_when_idle()
                 output = subprocess.check_output([*command, "-s", script, url, "--", lines])
         count, microseconds, p50, p99, errors = map(float, output.splitlines()[-1].split())
         if not count:
@@ -132,11 +145,11 @@ def running(
 
 
 @contextmanager
-def tamiz(workers: int = 2, stderr: int | None = None) -> Iterator[Server]:
+def tamiz(workers: int = 2, stderr: int | None = None, mode: str = "accurate") -> Iterator[Server]:
     """Run ``tamiz serve`` as it comes, with metrics and the access log on."""
     port = free_port()
     command = [sys.executable, "-m", "tamiz", "serve", f"--port={port}", f"--workers={workers}"]
-    with running(command, port, "/readyz", stderr) as server:
+    with running([*command, f"--mode={mode}"], port, "/readyz", stderr) as server:
         yield server
 
 

@@ -25,6 +25,8 @@ from tamiz.training.shipped.detoxify import Detoxify
 from tamiz.training.shipped.markdown import table
 
 ROUNDS = 5
+# Detoxify takes ten seconds a call, so it scores only the first call of every other round.
+_SAMPLED = "Detoxify"
 # The default mode's speed depends on how many texts pass the encoder's gate.
 SECOND_STAGE = {
     "100 ordinary Spanish tweets": "authors/ordinary/pan19_es.test",
@@ -38,9 +40,9 @@ def race(contenders, calls):
     seconds = {name: [] for name in contenders}
     for score in contenders.values():
         score(["para entrar en calor", "just warming up"])
-    for turn in np.array_split(np.arange(len(calls)), min(ROUNDS, len(calls))):
+    for number, turn in enumerate(np.array_split(np.arange(len(calls)), ROUNDS)):
         for name, score in contenders.items():
-            for i in turn:
+            for i in turn[: number % 2] if name == _SAMPLED else turn:
                 started = time.perf_counter()
                 score(calls[i])
                 seconds[name].append(time.perf_counter() - started)
@@ -77,7 +79,7 @@ def races(corpora):
     )
     default = {"Tamiz": scorer.score_tweets}
     fast = {"Tamiz, fast": partial(scorer.score_tweets, mode="fast")}
-    detoxify = {"Detoxify": Detoxify().score}
+    detoxify = {_SAMPLED: Detoxify().score}
     stock = {name: others[name] for name in ("stock pipeline", "microtc")}
     profanity = {"alt-profanity-check": others["alt-profanity-check"]}
     dicts = {"Tamiz, fast, as dicts": lambda t: scorer.score_tweets(t, mode="fast").to_dicts()}
@@ -86,15 +88,17 @@ def races(corpora):
     for work, name in SECOND_STAGE.items():
         rows = read_rows(corpora, name)
         texts = [text for row in rows for text in row.get("tweets") or [row["text"]]]
-        yield work, detoxify | default, split(random.Random(0).sample(texts, 500), 100)
+        random.Random(0).shuffle(texts)
+        yield work, detoxify | default, split(texts, 100)[:30]
     yield "5,000 Spanish tweets", stock | fast | dicts, split(spanish[:25_000], 5_000)
     yield "5,000 English tweets", profanity | fast, split(english, 5_000)
-    yield "One tweet", stock | dicts | default | explained, split(spanish[25_000:27_000], 1)
-    for size in (200, 3_200):
-        yield f"{size:,} tweets of an author", profile | fast, split(spanish, size)[:100]
+    yield "One tweet", stock | dicts | default | explained, split(spanish[25_000:26_500], 1)
+    accurate_profile = {"Tamiz, all traits": scorer.profile_author}
+    yield "200 tweets of an author", profile | accurate_profile | fast, split(spanish, 200)[:20]
+    yield "3,200 tweets of an author", profile | fast, split(spanish, 3_200)
     stream = " ".join(spanish)
     for size in (MAX_TEXT_CHARS // 10, MAX_TEXT_CHARS):
-        calls = [[text] for text in split(stream, size)[:100]]
+        calls = [[text] for text in split(stream, size)[:50]]
         yield f"One text of {size:,} characters", default | fast, calls
 
 

@@ -50,7 +50,7 @@ def measure(corpora: Path) -> list[Row]:
 def _tweets(corpora: Path, count: int) -> Iterator[dict[str, Any]]:
     """No corpus is this large, so the shipped model labels the texts."""
     texts = workload.tweets(corpora, "es", count)
-    flags = Scorer.load().score_tweets(texts).flagged["aggressive"].tolist()
+    flags = Scorer.load().score_tweets(texts, mode="fast").flagged["aggressive"].tolist()
     return ({"text": text, "y": flag} for text, flag in zip(texts, flags, strict=True))
 
 

@@ -7,7 +7,8 @@ import select
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, closing
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,7 @@ _PATIENCE_SECONDS = 5
 
 
 def wsgi_app() -> Any:
-    return create_app(Scorer.load())
+    return create_app(Scorer.load().in_mode("fast"))
 
 
 def asgi_app() -> Any:
@@ -44,7 +45,7 @@ def asgi_app() -> Any:
 
 def _start(name: str) -> AbstractContextManager[Server]:
     if name not in STOCK:
-        return http_load.tamiz()
+        return http_load.tamiz(mode="fast")
     port, (factory, *options) = http_load.free_port(), STOCK[name]
     command = [
         *(sys.executable, "-m", "gunicorn", f"--bind=127.0.0.1:{port}", "--workers=2", "--preload"),
@@ -68,12 +69,10 @@ def _beside_slow_clients(server: Server) -> Iterator[str]:
         yield str(len(select.select(slow, [], [], 0)[0]))
 
 
-def _row(name: str, tweets: list[dict[str, str]], seconds: int) -> str:
-    with _start(name) as server:
-        cells = [name, f"{server.load(faults.SCORE, tweets, seconds).cpu_ms:.2f}"]
-        cells += _beside_slow_clients(server)
-        single_tweets, _ = faults.bulk_work(server, seconds, must_refuse=False)
-        failed = faults.failures_in_reloads(server, 3)
+def _row(name: str, server: Server, slow: list[str], tweets: list[Any], seconds: int) -> str:
+    cells = [name, f"{server.load(faults.SCORE, tweets, seconds).cpu_ms:.2f}", *slow]
+    single_tweets, _ = faults.bulk_work(server, seconds, must_refuse=False)
+    failed = faults.failures_in_reloads(server, 3)
     cells += [f"{single_tweets.value:,.0f}", f"{failed[True]} of {failed.total():,}"]
     return f"| {' | '.join(cells)} |"
 
@@ -82,7 +81,13 @@ def table(corpora: Path, seconds: int) -> str:
     import workload  # Not at the top, where the servers would import scikit-learn with it.
 
     tweets = [{"text": text} for text in workload.tweets(corpora, "es", 20_000)]
-    return "\n".join([HEADER, *(_row(name, tweets, seconds) for name in (*STOCK, "`tamiz serve`"))])
+    names = (*STOCK, "`tamiz serve`")
+    with ExitStack() as stack, ThreadPoolExecutor(len(names)) as pool:
+        servers = [stack.enter_context(_start(name)) for name in names]
+        # Waiting takes no CPU, so the servers do it side by side.
+        slow = [*pool.map(list, map(_beside_slow_clients, servers))]
+        rows = [_row(*each, tweets, seconds) for each in zip(names, servers, slow, strict=True)]
+    return "\n".join([HEADER, *rows])
 
 
 @click.command(help=__doc__.splitlines()[0])

@@ -26,7 +26,7 @@ MAX_UNSENT_BYTES = 4 * MAX_BODY_BYTES
 # Bodies queue by size, so that large ones can't crowd out the rest. For each queue: its largest
 # body, the bytes that it may hold, and how many of its requests run at once, which bounds memory.
 QUEUES = (
-    (128 * 1024, MAX_BODY_BYTES, 8),
+    (128 * 1024, MAX_BODY_BYTES, 32),
     (MAX_BODY_BYTES // 4, 2 * MAX_BODY_BYTES, 2),
     (MAX_BODY_BYTES, 4 * MAX_BODY_BYTES, 1),
 )

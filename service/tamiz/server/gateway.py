@@ -30,9 +30,8 @@ _LINGER_SECONDS = 30
 _SLICE_SECONDS = 0.005
 # After each slice, the loop has this long to answer everything that needs only one.
 _GAP_SECONDS = 0.001
-# A paused text holds up to 2 MB, so bodies that are longer than a tweet's run this many at a time.
-_TWEET_BYTES = 1024
-_MAX_LONG_TEXTS = 16
+# A paused text holds up to 2 MB, so bodies of over ``_LIGHT_BYTES`` run this many at a time.
+_MAX_LONG_TEXTS = 32
 
 
 class _Upload:
@@ -101,10 +100,10 @@ class Gateway:
                 self._deadlines.add(deadline)
                 if not _is_light(environ, body):
                     return await self._bulk.call(environ, body)
-                if len(body) <= _TWEET_BYTES and "HTTP_CONTENT_ENCODING" not in environ:
-                    return await self._run(environ, body)
+                if len(body) <= _LIGHT_BYTES and "HTTP_CONTENT_ENCODING" not in environ:
+                    return await self._run(environ, body, at_once=True)
                 async with self._long_texts:
-                    return await self._run(environ, body)
+                    return await self._run(environ, body, at_once=not self._turn.locked())
         except TimeoutError:
             raise Refusal.from_status(503) from None
         except asyncio.CancelledError:
@@ -113,10 +112,10 @@ class Gateway:
         finally:
             self._deadlines.discard(deadline)
 
-    async def _run(self, environ: WSGIEnvironment, body: bytes) -> Answer:
-        """Start a request at once. If one slice is not enough, it takes turns with its like."""
+    async def _run(self, environ: WSGIEnvironment, body: bytes, at_once: bool) -> Answer:
+        """Run a request by turns with others, but for a first slice that may go ``at_once``."""
         with contextlib.closing(SlicedCall(self._app, environ, body)) as running:
-            answer = running.advance(_SLICE_SECONDS)
+            answer = running.advance(_SLICE_SECONDS) if at_once else None
             while answer is None:
                 async with self._turn:
                     await asyncio.sleep(_GAP_SECONDS)

@@ -25,6 +25,7 @@ def echo(environ, start_response):
 @pytest.fixture
 def lane(monkeypatch):
     monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 0.2)
+    monkeypatch.setattr(bulk, "_SLICE_SECONDS", 0.001)
     lane = bulk.BulkLane(echo, [])
     yield lane
     lane.close()
