@@ -4,7 +4,7 @@ Threads would each take a core, since the kernels and ONNX Runtime release the G
 can't be stopped when its client has gone.
 """
 
-from time import monotonic
+from time import thread_time
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 from greenlet import getcurrent, greenlet
@@ -25,8 +25,8 @@ class SlicedCall:
         self._slice_end = 0.0
 
     def advance(self, seconds: float) -> Answer | None:
-        """Run one slice, and return the answer if that was the last."""
-        self._slice_end = monotonic() + seconds
+        """Run one slice of CPU time, and return the answer if that was the last."""
+        self._slice_end = thread_time() + seconds
         answer: Answer | None = self._greenlet.switch()
         return answer
 
@@ -37,5 +37,5 @@ class SlicedCall:
         del self._greenlet
 
     def _pause(self) -> None:
-        if monotonic() > self._slice_end:
+        if thread_time() > self._slice_end:
             self._caller.switch(None)
