@@ -16,7 +16,7 @@ LOAD = """
 import sys
 sys.path.insert(0, "service")
 from tamiz.scoring import Scorer, policies
-Scorer.load(policy_file=policies.PolicyFile(text="default.review_words = ['word']"))
+Scorer.load(policy_file=policies.PolicyFile(text="default.allow_words = ['word']"))
 """
 
 

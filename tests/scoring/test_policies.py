@@ -144,6 +144,7 @@ def test_a_table_named_default_decides_when_none_is_asked_for(scorer, tmp_path):
         "5ombrerud0",
         "p1airo",
         "zu.rrum.bo",
+        "zurr,rumbo",
         "pl#iro",
         "morenac@",
         "KKK",
@@ -254,6 +255,22 @@ def test_the_models_read_a_text_as_if_it_had_spaces_for_its_allowed_words(allowi
     assert "idiota" not in " ".join(hidden)
     fields = ["key", "start", "end", "flags", "word_class"]
     assert hidden.words[fields].tolist() == fresh.words[fields].tolist()
+
+
+@pytest.mark.parametrize(
+    ("entry", "matched", "others"),
+    [
+        ("KKK", ["kkk", "KKKKK"], ["k"]),
+        ("queee", ["queee", "quéééé"], ["que", "#porque"]),
+        ("Isaac", ["Isaac", "Isa.ac"], ["isac"]),
+        ("a la ve", ["a la ve", "y a a la ve la ve"], ["la ve", "a la"]),
+        ("ja ja", ["ja " * 40], ["ja"]),
+    ],
+)
+def test_a_list_of_one_unusual_entry_works(scorer, entry, matched, others):
+    moderator = with_policies(scorer, f"default.block_words = ['{entry}']")
+    actions = moderator.score_tweets([*matched, *others], mode="fast").actions.tolist()
+    assert [each == "block" for each in actions] == [True] * len(matched) + [False] * len(others)
 
 
 def test_ten_thousand_words_are_all_found(scorer):

@@ -9,28 +9,27 @@ import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tamiz.errors import InputError
 from tamiz.models.tweet.base import TextChunk
-from tamiz.scoring.allowed_words import ChunkWithout
+from tamiz.scoring.allowed_words import ALLOW_WORDS, ChunkWithout, split_matches
+from tamiz.scoring.disguise_search import SHORTEST_DISGUISED, disguised_windows, prefix_keys
 from tamiz.scoring.policies import WORD_LISTS
 from tamiz.scoring.word_search import (
-    END,
-    SHORTEST_DISGUISED,
-    START,
     TEXT,
     WORD_LIST,
     Index,
     Integers,
-    disguised_windows,
     find_matches,
+    merge_matches,
     phrase_keys,
 )
-from tamiz.text import HASHTAG, SENTENCE_START, Lexicon, Tokens, classes, tokenise
-from tamiz.text.characters import GLYPHS, code_points
+from tamiz.text import SENTENCE_START, Lexicon, Tokens, classes, tokenise
+from tamiz.text.characters import GLYPHS
 from tamiz.text.hashing import build_filter, build_table
+from tamiz.text.tokens import Joined, tokenise_joined
 
-ALLOW_WORDS = WORD_LISTS.index("allow_words")
 MAX_PHRASE_WORDS = 16
 NO_MATCHES = np.empty((0, 5), np.int64)
 
@@ -69,60 +68,66 @@ class ListedWords:
         self._disguises = _with_insults(lexicon, words)
         # The models read "carrrro" as "caro", unless their lexicon has "carro".
         singled = tokenise([re.sub(r"(.)\1+", r"\1", word) for word in words], lexicon)
-        both = np.concatenate([tokens.words, singled.words])
-        keys = both["key"][both["length"] >= SHORTEST_DISGUISED]
-        self._index = _index(tokens, np.array(kinds), np.array(sizes), keys)
-        self._known = build_table(keys, np.ones_like(keys))
+        counts = np.diff(tokens.bounds)
+        stretch = (counts == 1) * (sizes - tokens.words["length"][tokens.bounds[:-1]])
+        self._index = _index(tokens, np.array(kinds), np.array(sizes), stretch <= 0)
+        # "Isaac" is read as "isac", and may be disguised. "Queee" is a disguise already.
+        plain = stretch <= 1
+        self._known = _known_words(tokens.select(plain), singled.select(plain.repeat(counts)))
         found = self._search(TextChunk(entries[:spelled]))[:, [TEXT, WORD_LIST]].tolist()
         if missed := {*enumerate(kinds[:spelled])}.difference(map(tuple, found)):
             i, kind = min(missed)
             cause = "can't be matched: mentions and links are not read."
             raise EntryError(cause, WORD_LISTS[kind], entries[i])
+        # This readies the kernels that hide allowed words, so that no request waits for them.
+        self.apply(TextChunk(entries[:1]))[0].tokens(lexicon)
 
     def apply(self, chunk: TextChunk) -> tuple[TextChunk, Integers]:
         """Return the texts without their allowed words, and the matches outside those."""
         matches = self._search(chunk)
         if not (self._allows and len(matches)):
             return chunk, matches
-        # Of two that begin together, the allowed one comes first.
-        matches = matches[np.lexsort((matches[:, WORD_LIST], matches[:, START], matches[:, TEXT]))]
-        allowed = matches[:, WORD_LIST] == ALLOW_WORDS
-        ends = matches[:, TEXT] << 32 | matches[:, END]
-        outside = ends > np.maximum.accumulate(ends * allowed)
-        return ChunkWithout(chunk, matches[allowed]), matches[outside]
+        allowed, others = split_matches(matches)
+        return ChunkWithout(chunk, allowed), others
 
     def _search(self, chunk: TextChunk) -> Integers:
-        """Return the matches in no order. One may stand twice."""
-        texts, tokens = chunk.texts, chunk.tokens(self._lexicon)
+        """Return the matches by text, start and word list. One may stand twice."""
+        tokens = chunk.tokens(self._lexicon)
         matches = find_matches(tokens.words, tokens.bounds, *self._index)
-        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-        windows = disguised_windows(
-            code_points("".join(texts)), lengths, GLYPHS, tokens.words, tokens.letters,
-            tokens.bounds, self._known, self._index.filter, self._reach,
-        ).tolist()  # fmt: skip
-        if not windows:
-            return matches
-        parts = [texts[index][start:end] for index, start, end in windows]
-        tokens, disguised = tokenise(parts, self._disguises), []
-        found = find_matches(tokens.words, tokens.bounds, *self._index)
-        for part, start, end, word_list, flags in found.tolist():
-            # With "pera" listed, the scanner would find it in "espera" and in the mention "@pera".
-            text = parts[part]
-            inside = text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()
-            if flags & HASHTAG or not (inside or text[start] == "@"):
-                index, offset, _ = windows[part]
-                disguised.append((index, offset + start, offset + end, word_list, flags))
-        return np.concatenate([matches, disguised]) if disguised else matches
+        windows, points, lengths = disguised_windows(
+            *chunk.joined, GLYPHS, tokens.words, tokens.letters, tokens.bounds,
+            *self._known, self._reach,
+        )  # fmt: skip
+        reread = NO_MATCHES
+        # The kernels are compiled for code points that are read-only, as those of texts are.
+        points.flags.writeable = False
+        if len(windows):
+            tokens = tokenise_joined(Joined(points, lengths), self._disguises)
+            reread = find_matches(tokens.words, tokens.bounds, *self._index)
+        return merge_matches(matches, reread, windows, points, GLYPHS)
 
 
-def _index(tokens: Tokens, kinds: Integers, sizes: Integers, more_keys: Integers) -> Index:
+def _index(tokens: Tokens, kinds: Integers, sizes: Integers, plain: NDArray[np.bool_]) -> Index:
     keys, rows = np.unique(phrase_keys(tokens.words, tokens.bounds), return_inverse=True)
     shortest = np.full((len(keys), len(WORD_LISTS)), _UNLISTED, np.int32)
     np.minimum.at(shortest, (rows[tokens.bounds[1:] - 1], kinds), sizes)
     crosses = np.zeros(len(keys), bool)
     crosses[rows[tokens.words["flags"] & SENTENCE_START != 0]] = True
     table = build_table(keys, np.arange(1, len(keys) + 1))
-    return Index(table, build_filter(np.append(keys, more_keys)), shortest, crosses)
+    entries, firsts = np.arange(len(tokens)).repeat(np.diff(tokens.bounds)), tokens.bounds[:-1]
+    longest = np.lexsort((-tokens.words["length"], entries))[firsts]
+    anchors = build_filter(tokens.words["key"][longest[plain]])
+    return Index(table, anchors, shortest, crosses, int((longest - firsts).max()))
+
+
+def _known_words(*spellings: Tokens) -> tuple[Integers, NDArray[np.uint8]]:
+    """Return a table of the words that may be disguised, and a filter of their beginnings."""
+    words = [each.words[each.words["length"] >= SHORTEST_DISGUISED] for each in spellings]
+    keys = np.concatenate([each["key"] for each in words])
+    beginnings = [
+        prefix_keys(own, each.letters) for own, each in zip(words, spellings, strict=True)
+    ]
+    return build_table(keys, np.ones_like(keys)), build_filter(np.concatenate(beginnings))
 
 
 def _check_entries(entries: Sequence[str], kinds: Sequence[int], spellings: Sequence[str]) -> None:

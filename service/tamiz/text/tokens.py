@@ -3,7 +3,7 @@
 from codecs import utf_32_le_decode
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import overload
+from typing import NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,14 +58,28 @@ class Tokens(Sequence[str]):
         )
 
 
+class Joined(NamedTuple):
+    """The code points of some texts, end to end, and each text's number of them."""
+
+    points: NDArray[np.uint32]
+    lengths: NDArray[np.int64]
+
+
+def join(texts: Sequence[str]) -> Joined:
+    return Joined(code_points("".join(texts)), np.fromiter(map(len, texts), np.int64, len(texts)))
+
+
 def tokenise(texts: Sequence[str], lexicon: Lexicon) -> Tokens:
     """Fold, cut and classify the words of some texts."""
-    points = code_points("".join(texts))
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    return tokenise_joined(join(texts), lexicon)
+
+
+def tokenise_joined(texts: Joined, lexicon: Lexicon) -> Tokens:
+    points, lengths = texts
     # A ligature folds to two letters, and each letter may become a word.
     room = 2 * len(points) + MAX_WORD
-    words, bounds = np.empty(room, WORD), np.empty(len(texts) + 1, np.int64)
-    letters, retweets = np.empty(room, np.uint32), np.empty(len(texts), bool)
+    words, bounds = np.empty(room, WORD), np.empty(len(lengths) + 1, np.int64)
+    letters, retweets = np.empty(room, np.uint32), np.empty(len(lengths), bool)
     letter_count = _tokenise(
         points,
         lengths,

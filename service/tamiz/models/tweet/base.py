@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from tamiz.models.predictor import Floats, Predictor
 from tamiz.results import Span
-from tamiz.text import Lexicon, Tokens, tokenise
+from tamiz.text import Lexicon, Tokens
+from tamiz.text.tokens import join, tokenise_joined
 
 P = TypeVar("P", bound="TweetPredictor", covariant=True)
 
@@ -22,13 +23,18 @@ class TextChunk:
     """Some texts that are scored together. They are tokenised once for each lexicon."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self.texts = texts
+        self.texts, self.joined = texts, join(texts)
         self._tokens: dict[Lexicon, Tokens] = {}
 
     def tokens(self, lexicon: Lexicon) -> Tokens:
         if lexicon not in self._tokens:
-            self._tokens[lexicon] = tokenise(self.texts, lexicon)
+            self._tokens[lexicon] = tokenise_joined(self.joined, lexicon)
         return self._tokens[lexicon]
+
+    def take_tokens(self, lexicon: Lexicon) -> Tokens:
+        """Return tokens that the caller may change. Whoever asks next gets new ones."""
+        self.tokens(lexicon)
+        return self._tokens.pop(lexicon)
 
 
 @dataclass(eq=False)
