@@ -81,6 +81,30 @@ def test_one_hateful_tweet_among_rude_ones_is_no_flag(scorer):
     assert spreader(scorer, RUDE["es"] + HATEFUL[:1])["flagged"] is False
 
 
+def spreader_of(scorer, **changes):
+    """Return a scorer whose Spanish spreader has other settings."""
+    [model] = [model for model in scorer.models if model.manifest.key == "hate_spreader-es"]
+    return Scorer([*scorer.models, replace(model, predictor=replace(model.predictor, **changes))])
+
+
+def test_a_suspect_tweet_backs_up_a_hateful_one_and_is_nothing_without_it(scorer):
+    wary = spreader_of(scorer, suspect_score=0.0, bias=50.0)
+    suspect = ["Hoy marchan las mujeres", "Hoy llegaron unos migrantes al albergue"]
+    alone = spreader(wary, HARMLESS + suspect)
+    assert (alone["flagged"], alone["evidence"]) == (False, [])
+    backed = spreader(wary, HARMLESS + HATEFUL[:1] + suspect)
+    assert backed["flagged"] is True
+    assert [item["index"] > 30 for item in backed["evidence"]] == [False, True]
+    needless = spreader(wary, HARMLESS + HATEFUL[:2] + suspect)
+    assert {item["index"] for item in needless["evidence"]} == {30, 31}
+
+
+def test_a_word_for_a_group_counts_though_the_lexicon_lacks_it(scorer):
+    tweets = ["Illegals are vermin, deport them all", "These illegals are filthy parasites"]
+    evidence = spreader(scorer, tweets + ["Lovely weather this morning"] * 8)["evidence"]
+    assert {item["index"] for item in evidence} == {0, 1}
+
+
 def test_all_the_evidence_is_hateful_tweets(scorer):
     tweets = HATEFUL[:4] + RUDE["es"] + HARMLESS
     verdict = spreader(scorer, tweets)
@@ -101,7 +125,7 @@ def test_a_tweet_is_hateful_from_its_own_models_threshold(scorer):
     ]
     strict = Scorer([*scorer.models, replace(model, inputs=tuple(inputs)).revised()])
     evidence = spreader(strict, HARMLESS + HATEFUL)["evidence"]
-    assert all(item["score"] == 1 for item in evidence)
+    assert not evidence or evidence[0]["score"] == 1
     assert evidence != spreader(scorer, HARMLESS + HATEFUL)["evidence"]
 
 

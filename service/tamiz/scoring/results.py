@@ -84,11 +84,11 @@ class TweetResults(Sequence[dict[str, Any]]):
     @cached_property
     def flagged(self) -> dict[str, NDArray[np.bool_]]:
         """Each binary attribute's flags, false where it abstains."""
-        return {
-            a.name: self.scores[a.name] >= np.array(a.thresholds)[self._languages]
-            for a in self._attributes
-            if a.thresholds
-        }
+        return {name: self.flags_of(name) for name in self.scores}
+
+    def flags_of(self, name: str) -> NDArray[np.bool_]:
+        [thresholds] = [each.thresholds for each in self._attributes if each.name == name]
+        return self.scores[name] >= np.array(thresholds)[self._languages]
 
     @cached_property
     def labels(self) -> dict[str, NDArray[np.object_]]:

@@ -64,17 +64,13 @@ class Timeline:
         """Count a chunk. Return which of its tweets are scored, and each one's index."""
         readable, indexes = languages != OTHER, np.arange(self.count, self.count + len(results))
         self.count += len(results)
-        self.scored_count += int(readable.sum())
+        self.scored_count += int(np.count_nonzero(readable))
         # Each tweet has one vote at most, and one with no telling words has almost none.
         self._spanish += np.tanh(spanish[readable] / 8).sum()
-        flagged = results.flagged["aggressive"] & readable
-        self._aggressive_count += int(flagged.sum())
-        found = zip(
-            (-results.scores["aggressive"][flagged]).tolist(),
-            indexes[flagged].tolist(),
-            strict=True,
-        )
-        self._most_aggressive = sorted([*self._most_aggressive, *found])[:MAX_EVIDENCE]
+        flagged, scores = results.flags_of("aggressive") & readable, results.scores["aggressive"]
+        found = [(-scores.item(i), indexes.item(i)) for i in flagged.nonzero()[0].tolist()]
+        self._aggressive_count += len(found)
+        self._most_aggressive = sorted(self._most_aggressive + found)[:MAX_EVIDENCE]
         return readable, indexes
 
     def observe(self, model: Model, chunk: TimelineChunk) -> None:
@@ -103,7 +99,7 @@ class Timeline:
             observations = [predictor.observe(chunk), *observations]
         elif count == 0:
             return Verdict(np.empty(0), "too_few_tweets")
-        joined = np.concatenate(observations)
+        joined = np.concatenate(observations) if len(observations) > 1 else observations[0]
         del observations
         return predictor.decide(joined, count)
 

@@ -13,7 +13,7 @@ from tamiz.training.shipped.disclosures import DisclosureTrainer
 from tamiz.training.shipped.readings import Reading
 
 CONFIG = {
-    "folds": 2, "iterations": 40, "threshold": 0.5, "short_bonus": 0, "lean": 0.3,
+    "folds": 2, "iterations": 40, "short_threshold": 0.5, "lean": 0.3,
     "written_weight": 1, "written_tweet_weight": 1, "uncited_weight": 1, "label_weights": {},
     "base_log_odds": -1.0, "words_by_label": True, "label_deviation": 0.0,
     "deviations": {"by_label": 0.3, "shared": 2.0, "general": 1.0, "context": 2.0},
@@ -40,19 +40,23 @@ def trainer():
     return DisclosureTrainer(readings, knowledge.clues, knowledge.labels, CONFIG)
 
 
+def fit(trainer):
+    return trainer.fit(trainer.cross_validate(), 0.0)
+
+
 def told(model, clues, tweets):
     read = chunk(tweets)
     return model.observe(read, clues.phrases.find(read), clues)
 
 
 def test_what_it_learns_of_some_towns_holds_for_others(trainer):
-    found = told(trainer.fit(), trainer.clues, ["Brinca Campeche", "Zulo Campeche"])
+    found = told(fit(trainer), trainer.clues, ["Brinca Campeche", "Zulo Campeche"])
     southeast = found[found["label"] == trainer.places["southeast"]]
     assert southeast["index"][southeast["probability"] > 0.5].tolist() == [1]
 
 
 def test_it_serves_the_probabilities_that_it_was_fitted_to(trainer):
-    model, tweets = trainer.fit(), trainer.tweets
+    model, tweets = fit(trainer), trainer.tweets
     weights = np.zeros((len(tweets.keys), trainer.width + 1))
     weights[np.isin(tweets.keys, model.keys)] = model.weights
     by_words, named = tweets.words[:4] @ weights, tweets.named[:4]
@@ -67,8 +71,19 @@ def test_it_serves_the_probabilities_that_it_was_fitted_to(trainer):
     )
 
 
+def test_a_feed_that_never_speaks_of_itself_gets_fewer_points_than_a_person():
+    predictor = bundle.load(bundle.SHIPPED / "region-es").predictor
+    rest = [f"{a} {b}" for a in "abcdefghij" for b in ("sube", "baja", "gana", "pierde", "sigue")]
+
+    def points(opening):
+        tweets = ["Hay obras en Tepic", *(f"{opening} {text}" for text in rest)]
+        return predictor.weigh(*predictor.observe(chunk(tweets))[0, :3]).points[1].max()
+
+    assert points("Informe:") < points("Yo digo:") - 0.5
+
+
 def test_no_word_of_one_author_is_kept(trainer):
-    assert chunk(["secreto"]).tokens.words["key"][0] not in trainer.fit().keys
+    assert chunk(["secreto"]).tokens.words["key"][0] not in fit(trainer).keys
 
 
 @pytest.mark.parametrize("trait", ["region", "occupation"])

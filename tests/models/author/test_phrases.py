@@ -86,3 +86,11 @@ def test_numbers_emoji_links_and_mentions_do_not_make_a_tweet_new():
 def test_every_tweet_has_one_row_of_its_own(tweets):
     mentions = find("region", *tweets)
     assert mentions["index"][mentions["phrase"] == 0].tolist() == list(range(len(tweets)))
+
+
+@pytest.mark.parametrize(
+    ("text", "tagged"), [("Café @ Tepic", True), ("Tepic @ casa", False), ("@ana Tepic", False)]
+)
+def test_a_place_after_a_lone_at_sign_is_tagged(text, tagged):
+    _, _, mention = find("region", "Hola @ todos", text)
+    assert bool(mention["cues"] & SHOWN_CUES["tagged"]) == tagged

@@ -9,8 +9,8 @@ from sklearn.metrics import f1_score
 from tamiz import bundle
 from tamiz.models.author.knowledge import load_knowledge
 from tamiz.models.author.knowledge.files import read_toml
-from tamiz.training.shipped.profiles import read_authors
-from tamiz.training.shipped.readings import ABROAD, read_labelled
+from tamiz.training.shipped.profiles import one_each, read_authors
+from tamiz.training.shipped.readings import ABROAD, key_of, read_labelled
 
 TRAITS = ["country", "region", "occupation"]
 ROUNDING = 0.00005
@@ -79,7 +79,7 @@ def test_the_three_models_are_small():
 @pytest.mark.parametrize("trait", ["region", "occupation"])
 def test_agreement_with_the_held_out_readings_is_as_the_card_says(scorer, corpora, trait):
     pairs = []
-    for reading in read_labelled(corpora, trait):
+    for reading, _ in one_each((each, None) for each in read_labelled(corpora, trait)):
         if reading.held_out and reading.answer not in ("", ABROAD):
             profile = scorer.profile_author(reading.tweets, traits=["location", "occupation"])
             pairs.append((reading.answer, (profile | profile["location"])[trait]["label"]))
@@ -101,3 +101,15 @@ def test_the_manual_lists_each_regions_states():
         own = [name for name, state in states.items() if state["region"] == region]
         [listed] = re.findall(rf"\| `{region}` \| (.*) \|", manual)
         assert sorted(listed.split(", ")) == sorted(own)
+
+
+def test_one_persons_timelines_share_a_group(corpora):
+    groups = {key_of(r.tweets): r.group for r in read_labelled(corpora, "region")}
+    people = (bundle.SHIPPED / "profiles/same_author.txt").read_text("utf-8").splitlines()
+    assert {len({groups[key] for key in keys.split()}) for keys in people} == {1}
+
+
+def test_no_author_whom_a_model_selected_is_held_out(corpora):
+    selected = [each for each in read_labelled(corpora, "occupation") if each.selected]
+    assert selected
+    assert not any(each.held_out for each in selected)

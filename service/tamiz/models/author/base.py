@@ -41,7 +41,7 @@ class TimelineChunk:
 
     def select(self, chosen: NDArray[np.bool_]) -> "TimelineChunk":
         """Return the chunk of some of the tweets."""
-        if chosen.all():
+        if np.count_nonzero(chosen) == len(chosen):
             return self
         scores = {name: values[chosen] for name, values in self.scores.items()}
         flags = {name: values[chosen] for name, values in self.flags.items()}

@@ -1,13 +1,13 @@
 """Weighs what a timeline mentions, by rules that put statements about oneself first."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tamiz.kernels import inlined, kernel
-from tamiz.models.author.phrases import Mentions, PhraseBook
+from tamiz.models.author.phrases import RETWEET, Mentions, PhraseBook
 from tamiz.results import MAX_EVIDENCE, Evidence
 
 # What a phrase may mean: a kind of term, and how far it points to a label.
@@ -28,21 +28,24 @@ ENOUGH = 2.0
 _FREE_REPEATS = 2
 
 
-@dataclass(frozen=True, eq=False)
-class Findings:
-    """Log-odds by tally and label, and a ``STRENGTH`` for each mention and label that it backs."""
+class Findings(NamedTuple):
+    """Log-odds by tally and label, and a ``STRENGTH`` for each mention and label that it backs.
+
+    ``personal_share`` of the author's own tweets are in the first person.
+    """
 
     points: NDArray[np.float64]
-    totals: NDArray[np.float64]
     strengths: NDArray[Any]
     tweet_count: int
+    personal_share: float
 
 
 @dataclass(frozen=True, eq=False)
 class Clues:
     """Phrase ``i`` has ``senses[bounds[i]:bounds[i + 1]]``; ``tallies`` is (tallies, labels + 1).
 
-    The extra label is "elsewhere": evidence that the author has none of the others.
+    The extra label is "elsewhere": evidence that the author has none of the others. ``personal``
+    is the cue of the first person.
     """
 
     phrases: PhraseBook
@@ -50,14 +53,13 @@ class Clues:
     senses: NDArray[Any]
     rules: NDArray[Any]
     tallies: NDArray[Any]
+    personal: int = 0
 
     def weigh(self, mentions: Mentions) -> Findings:
         """Add up a timeline's mentions. A tweet counts once, however often it was posted."""
-        points, totals = np.zeros((2, *self.tallies.shape))
-        strengths, tweet_count = _weigh(
-            mentions, self.bounds, self.senses, self.rules, self.tallies, points, totals
+        return Findings(
+            *_weigh(mentions, self.bounds, self.senses, self.rules, self.tallies, self.personal)
         )
-        return Findings(points, totals, strengths, tweet_count)
 
     def evidence(self, mentions: Mentions, findings: Findings, label: int) -> list[Evidence]:
         """Return the tweets that speak most for a label, each with its strongest term."""
@@ -106,16 +108,21 @@ def _weigh(
     senses: NDArray[Any],
     rules: NDArray[Any],
     tallies: NDArray[Any],
-    points: NDArray[np.float64],
-    totals: NDArray[np.float64],
-) -> tuple[NDArray[Any], int]:
+    personal: int,
+) -> tuple[NDArray[np.float64], NDArray[Any], int, float]:
+    points, totals = np.zeros(tallies.shape), np.zeros(tallies.shape)
     first_rows = _first_rows(mentions)
     tweet_count = len(first_rows)
     strengths, count = np.empty(64, STRENGTH), 0
 
     uses = np.zeros(len(bounds), np.int32)
     in_tweet = np.zeros(totals.shape)
+    # A timeline starts as if one of four tweets were personal, so a short one is like any other.
+    personal_count, own_count = 1, 4
     for first in first_rows:
+        if not mentions[first]["cues"] & RETWEET:
+            own_count += 1
+            personal_count += mentions[first]["cues"] & personal != 0
         row = first + 1
         while row < len(mentions) and mentions[row]["phrase"]:
             phrase, cues, counted = mentions[row]["phrase"], mentions[row]["cues"], False
@@ -150,4 +157,4 @@ def _weigh(
             points[t, label] = min(tally["gain"] * np.log1p(ratio ** tally["power"]), tally["cap"])
             points[t, label] *= min(tweet_count / tally["full_at"], 1.0)
             points[t, label] = min(points[t, label], points[tally["within"], label])
-    return strengths[:count], tweet_count
+    return points, strengths[:count], tweet_count, personal_count / own_count

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from tamiz.kernels import kernel
 from tamiz.models.predictor import Floats
 
 # The counts' part in the log-odds of a country whose authors were also seen.
@@ -10,11 +11,19 @@ _SHARE = 0.5
 _LEAST_MARGIN = 2.0
 
 
+@kernel
 def combine(by_counts: Floats, bias: Floats, by_authors: Floats, seen: NDArray[np.bool_]) -> Floats:
     """Return log-odds for every country. ``by_authors`` holds only for the ``seen`` ones.
 
     Another country stands to the best of those as the counts say, less a margin: its ``bias``.
     """
-    lead = by_counts - by_counts[seen].max() + np.minimum(bias, -_LEAST_MARGIN)
-    both = (1 - _SHARE) * by_authors + _SHARE * (by_counts - by_counts[seen].mean())
-    return np.asarray(np.where(seen, both, both[seen].max() + lead))
+    odds, mean = np.empty(len(seen)), by_counts[seen].mean()
+    best = most_counted = -np.inf
+    for i in range(len(seen)):
+        if seen[i]:
+            odds[i] = (1 - _SHARE) * by_authors[i] + _SHARE * (by_counts[i] - mean)
+            best, most_counted = max(best, odds[i]), max(most_counted, by_counts[i])
+    for i in range(len(seen)):
+        if not seen[i]:
+            odds[i] = best + by_counts[i] - most_counted + min(bias[i], -_LEAST_MARGIN)
+    return odds

@@ -6,7 +6,7 @@ on the best of those probabilities, the rules' tallies and the timeline's words.
 log-odds that the reader would give the author that label, against "can't tell".
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -36,6 +36,8 @@ STATEMENTS = 4 + _BEST_TWEETS
 # The labelled timelines have this many tweets. In a longer one, weak signs add up more slowly.
 _USUAL_LENGTH = 100
 _SHORT_LENGTH = 35
+# Few people speak of themselves in a smaller share of their own tweets.
+_FEED_SHARE = 1 / 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +71,11 @@ class Disclosures:
 
     def revise(self, findings: Findings, told: NDArray[Any], uses: NDArray[np.int32]) -> Findings:
         """Return two rows of points: the first tally, which is the profile's, and the tweets'."""
-        style = self.style.project(uses) if self.style else None
-        log_odds = self.bias + (self.gains * summarise(findings, told, style)).sum(axis=0)
-        points = np.array([findings.points[0], log_odds - self.threshold + ENOUGH])
-        return replace(findings, points=points)
+        summary = summarise(findings, told, self.style.project(uses) if self.style else None)
+        points = _revise(
+            findings.points[0], summary, self.gains, self.bias, ENOUGH - self.threshold
+        )
+        return findings._replace(points=points)
 
     def evidence(self, told: NDArray[Any], clues: Clues, label: int) -> list[Evidence]:
         """Return the tweets that tell most, each with its term or else its probability."""
@@ -92,39 +95,70 @@ class Disclosures:
 
 def summarise(findings: Findings, told: NDArray[Any], style: Projection | None) -> Floats:
     """Return the second stage's features, with a column for each label."""
-    tallies = np.roll(findings.points, -1, axis=0)
-    tallies[-1] = style.nearness - style.nearness[-1] if style else 0.0
-    return _summarise(tallies, told, findings.tweet_count)
+    nearness = style.nearness if style else np.zeros(findings.points.shape[1])
+    return _summarise(
+        findings.points, told, nearness, findings.tweet_count, findings.personal_share
+    )
 
 
 @kernel
-def _summarise(tallies: Floats, told: NDArray[Any], tweet_count: int) -> Floats:
-    label_count = tallies.shape[1]
-    best, mass = np.zeros((_BEST_TWEETS, label_count)), np.zeros(label_count)
-    counted = {0}
+def _summarise(
+    points: Floats, told: NDArray[Any], nearness: Floats, tweet_count: int, personal_share: float
+) -> Floats:
+    label_count = points.shape[1]
+    best, (mass, variety) = np.zeros((_BEST_TWEETS, label_count)), np.zeros((2, label_count))
+    counted, by_phrase = {0}, {0: 0.0}
     for row in told:
         label, probability = row["label"], row["probability"]
         if mix(row["fingerprint"], widen(label)) in counted:
             continue
         counted.add(mix(row["fingerprint"], widen(label)))
         mass[label] += probability
+        # In ``variety``, a phrase counts only by its best tweet.
+        phrase = widen(row["phrase"]) * label_count + label
+        earlier = by_phrase.setdefault(phrase, 0.0)
+        if probability > earlier:
+            variety[label] += probability - earlier
+            by_phrase[phrase] = probability
         for rank in range(_BEST_TWEETS):
             if probability > best[rank, label]:
                 probability, best[rank, label] = best[rank, label], probability
-    mass /= max(tweet_count / _USUAL_LENGTH, 1.0) ** 0.75
-    # Whoever has several homes or jobs may have none of them.
-    rivals = np.log1p(np.maximum(mass.sum() - mass, 0.0))
-    rows = np.ones((STATEMENTS + len(tallies), label_count))
-    for label in range(label_count):
-        rows[1, label], rows[2, label] = np.log1p(mass[label]), -rivals[label]
-        rows[3, label] = -np.log1p(-0.99 * best[0, label])
-        for rank in range(_BEST_TWEETS):
-            rows[4 + rank, label] = best[rank, label]
-        for tally in range(len(tallies)):
-            rows[STATEMENTS + tally, label] = tallies[tally, label]
-    # Each feature has one gain for a short timeline and one for a long one.
+    damping = max(tweet_count / _USUAL_LENGTH, 1.0) ** 0.75
+    total, tallies = mass.sum(), len(points) - 1
+    most_stated = points[1].max()
+    height = STATEMENTS + tallies + 3
+    rows = np.ones((2 * height, label_count))
     shortness = 1 / (1 + (tweet_count / _SHORT_LENGTH) ** 2)
-    return np.concatenate((rows * shortness, rows * (1 - shortness)))
+    for label in range(label_count):
+        own = rows[:height, label]
+        own[1] = np.log1p(mass[label] / damping)
+        # Whoever has several homes or jobs may have none of them.
+        own[2] = -np.log1p(max(total - mass[label], 0.0) / damping)
+        own[3] = -np.log1p(-0.99 * best[0, label])
+        for rank in range(_BEST_TWEETS):
+            own[4 + rank] = best[rank, label]
+        for tally in range(tallies):
+            own[STATEMENTS + tally] = points[1 + tally, label]
+        # Whoever says outright what they are is not something else that they never claim.
+        own[STATEMENTS] = own[STATEMENTS] or -most_stated
+        own[-3] = nearness[label] - nearness[-1]
+        own[-2] = np.log1p(variety[label] / np.sqrt(damping))
+        # A feed of headlines names places and trades all day, and tells nothing of a person.
+        own[-1] = min(np.log(personal_share / _FEED_SHARE), 0.0)
+        # Each feature has one gain for a short timeline and one for a long one.
+        for i in range(height):
+            rows[height + i, label], own[i] = own[i] * (1 - shortness), own[i] * shortness
+    return rows
+
+
+@kernel
+def _revise(profile: Floats, summary: Floats, gains: Floats, bias: Floats, shift: float) -> Floats:
+    points = np.empty((2, len(bias)))
+    for label in range(len(bias)):
+        points[0, label], points[1, label] = profile[label], bias[label] + shift
+        for row in range(len(gains)):
+            points[1, label] += gains[row, label] * summary[row, label]
+    return points
 
 
 @kernel

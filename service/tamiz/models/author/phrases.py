@@ -25,8 +25,9 @@ MENTION = np.dtype(
 Mentions = NDArray[Any]
 
 # Roles and cues are sets of bits: those that the text shows, four roles, then one for each cue.
+RETWEET = 1
 SHOWN_CUES = {
-    "retweet": 1,
+    "retweet": RETWEET,
     "opening": CLAUSE_START,
     "capitalised": CAPITALISED,
     "quoted": QUOTED,
@@ -40,6 +41,8 @@ ACCENTED = 1 << 9
 FIRST_CUE_BIT = 10
 # No mention has a role, so two of the roles' bits also serve as cues: the field that it is in.
 SHOWN_CUES |= {name: TERM << place for place, name in enumerate(PROFILE_INDEXES)}
+# A third marks the place that a photo or a check-in is tagged with: what follows a lone "@".
+_TAGGED = SHOWN_CUES["tagged"] = BREAK
 REACHES = ("next", "previous", "clause", "sentence", "tweet")
 _NEXT, _PREVIOUS, _CLAUSE, _SENTENCE, _TWEET = range(len(REACHES))
 _WORD_CUES = CAPITALISED | QUOTED | HASHTAG | QUESTION
@@ -117,6 +120,14 @@ def _ends_in_accent(words: Words, start: int, end: int, points: Letters, offset:
 
 
 @inlined
+def _tag_start(points: Letters, offset: int, length: int) -> int:
+    for i in range(length - 1):
+        if points[offset + i] == ord("@") and points[offset + i + 1] == ord(" "):
+            return i
+    return length
+
+
+@inlined
 def _fingerprint(words: Words, start: int, end: int, letters: Letters) -> int:
     key = EMPTY_KEY
     for i in range(start, end):
@@ -153,7 +164,7 @@ def _find(
         count += 1
         waiting = in_clause = in_sentence = role = 0
         after_term = False
-        in_tweet = int(retweets[tweet])
+        in_tweet, tag = int(retweets[tweet]), _tag_start(points, offset, lengths[tweet])
         while i < end:
             flags = words[i]["flags"]
             if flags & SENTENCE_START:
@@ -173,6 +184,7 @@ def _find(
                 mentions[count]["phrase"] = phrase
                 mentions[count]["start"], mentions[count]["stop"] = i, stop
                 mentions[count]["cues"] = waiting | in_clause | (flags & _WORD_CUES)
+                mentions[count]["cues"] |= _TAGGED * (words[i]["start"] > tag)
                 count += 1
             if role & TERM or not role & (FILLER | reaches[_NEXT]):
                 waiting = 0

@@ -1,6 +1,6 @@
 """Judges whether an author attacks people for who they are, again and again.
 
-A flag needs several hateful tweets, which are its evidence. Among the authors who have them, it
+A flag needs several tweets against a group, which are its evidence. Of authors who have them, it
 weighs the tweet models' scores and the words that have a class in the lexicon. Names, parties,
 flags and identity terms are not among those words, so they can't sway it. Everything is a rate per
 tweet, so a longer timeline of the same kind gets the same score.
@@ -8,15 +8,18 @@ tweet, so a longer timeline of the same kind gets the same score.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from math import log, log1p
+from operator import add
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tamiz.kernels import kernel
 from tamiz.models.author.base import AuthorPredictor, TimelineChunk, Verdict
+from tamiz.models.predictor import Floats
 from tamiz.results import MAX_EVIDENCE
-from tamiz.text import classes
+from tamiz.text import Tokens, classes
 from tamiz.text.hashing import build_table, lookup
 from tamiz.text.words import Words
 
@@ -45,6 +48,26 @@ _RARE = 0.002
 _CEILING, _CEILING_STEP = -3.0, 1.2
 
 
+class _Abusive(NamedTuple):
+    """An abusive tweet. Unless it ``is_sure``, it is only suspect."""
+
+    score: float
+    place: int
+    wording: int
+    is_sure: bool
+
+
+class _Tally(NamedTuple):
+    """``certainty`` adds up how far the hateful tweets' scores are from 0.5 toward 1."""
+
+    terms: NDArray[np.float32]
+    excess: Floats
+    abusive: int
+    hateful: int
+    certainty: float
+    strongest: list[_Abusive]
+
+
 @dataclass(frozen=True, eq=False)
 class SpreaderPredictor(AuthorPredictor):
     """Logistic regression on the log rates of abuse, and on the rates of ``terms``.
@@ -52,8 +75,11 @@ class SpreaderPredictor(AuthorPredictor):
     A term is a word class's number or a word's key, and ``usual`` is its rate in training.
     Whatever their words, an author reaches even odds when ``blatant_share`` of their tweets are
     hateful. A flag needs ``min_abusive`` different abusive tweets, and ``min_share`` of them all.
-    With ``hateful_only``, a tweet is abusive if it is flagged hateful and names a group or has a
-    slur. Without it, as in models of format 1, an aggressive tweet is abusive too.
+
+    With ``hateful_only``, an abusive tweet names a group, has a slur or has one of ``targets``, and
+    is flagged hateful or reaches ``suspect_score``. One in ``min_abusive`` of them must be flagged,
+    and ``hate_gain`` weighs the log rate of those. Without it, as in models of format 1, any
+    hateful or aggressive tweet is abusive.
     """
 
     terms: NDArray[np.int64]
@@ -67,6 +93,9 @@ class SpreaderPredictor(AuthorPredictor):
     slope: float = 1.0
     intercept: float = 0.0
     hateful_only: bool = False
+    suspect_score: float = np.inf
+    hate_gain: float = 0.0
+    targets: tuple[int, ...] = ()
 
     def rescaled(self, slope: float, intercepts: ArrayLike) -> Self:
         intercept = self.intercept * slope + float(np.ravel(intercepts)[-1])
@@ -81,82 +110,74 @@ class SpreaderPredictor(AuthorPredictor):
         return build_table(self.terms, np.arange(1, len(self.terms) + 1))
 
     @cached_property
-    def _widened(self) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+    def _targets(self) -> frozenset[int]:
+        return frozenset(self.targets)
+
+    @cached_property
+    def _widened(self) -> tuple[Floats, Floats, Floats]:
         """Each term's usual rate and spread, and the weights: sums in 16 bits are slow."""
         usual = self.usual.astype(float)
         return usual, np.sqrt(usual + _RARE), self.weights.astype(float)
 
-    @cached_property
-    def _tally(self) -> np.dtype[Any]:
-        strongest = [("score", float), ("index", int), ("wording", int)]
-        return np.dtype(
-            [
-                ("terms", np.float32, len(self.terms)),
-                ("excess", float, len(ATTRIBUTES)),
-                ("hateful", int),
-                ("abusive", int),
-                ("strongest", strongest, MAX_EVIDENCE),
-            ]
-        )
-
     def observe(self, chunk: TimelineChunk) -> NDArray[Any]:
-        tally = np.zeros(1, self._tally)
-        _count(terms_of(chunk), self._places, tally["terms"][0])
         scores = np.array([chunk.scores[name] for name in ATTRIBUTES])
-        tally["excess"] = np.maximum(scores - _FLOOR, 0).sum(axis=1) / (1 - _FLOOR)
+        counts, excess = _count(terms_of(chunk), self._places, len(self.terms), scores)
         if self.hateful_only:
-            strengths, abusive = scores[0], hateful_tweets(chunk)
-            tally["hateful"] = len(abusive)
+            strengths, is_hateful = scores[0], chunk.flags["hateful"]
+            suspects = (is_hateful | (strengths >= self.suspect_score)).nonzero()[0].tolist()
+            abusive = [i for i in suspects if self._names_group(chunk.tokens, i)]
         else:
-            strengths = scores.max(axis=0)
-            abusive = np.flatnonzero(strengths >= _ABUSIVE)
-            tally["hateful"] = (scores[0] >= _ABUSIVE).sum()
-        tally["abusive"] = len(abusive)
+            strengths, is_hateful = scores.max(axis=0), scores[0] >= _ABUSIVE
+            abusive = (strengths >= _ABUSIVE).nonzero()[0].tolist()
         keys, bounds = chunk.tokens.words["key"], chunk.tokens.bounds
-        strongest = _strongest(
-            [
+        found = [
+            _Abusive(
+                strengths.item(i),
+                chunk.indexes.item(i),
                 # The sum of a tweet's keys tells its wording from others.
-                (strengths.item(i), chunk.indexes.item(i), keys[bounds[i] : bounds[i + 1]].sum())
-                for i in abusive.tolist()
-            ]
-        )
-        tally["strongest"][0, : len(strongest)] = strongest
-        return tally
+                keys[bounds[i] : bounds[i + 1]].sum(),
+                is_hateful.item(i) or not self.hateful_only,
+            )
+            for i in abusive
+        ]
+        hateful = [scores.item(0, i) for i in abusive if is_hateful[i]]
+        certainty = sum(max(2 * score - 1, 0) for score in hateful)
+        row = np.empty(1, object)
+        row[0] = _Tally(counts, excess, len(found), len(hateful), certainty, _strongest(found))
+        return row
 
-    def features(self, observations: NDArray[Any], tweet_count: int) -> NDArray[np.float64]:
-        length, (usual, spread, _) = max(tweet_count, _ENOUGH), self._widened
-        abuse = observations["excess"].sum(axis=0) / length
-        counts = observations["terms"].sum(axis=0, dtype=float)
-        rates = (counts + (length - tweet_count) * usual) / length
-        return np.append(np.log(abuse + _BASE_RATE), np.minimum(rates / spread, 1))
+    def _names_group(self, tokens: Tokens, tweet: int) -> bool:
+        """The hateful model's other flags are mostly plain insults."""
+        words = tokens.words[tokens.bounds[tweet] : tokens.bounds[tweet + 1]]
+        is_target = self._targets.intersection(words["key"].tolist())
+        return bool(is_target or _NAMES_GROUP[words["word_class"]].any())
+
+    def features(self, observations: NDArray[Any], tweet_count: int) -> Floats:
+        tally, (usual, spread, _) = _joined(observations), self._widened
+        return _features(tally.terms, tally.excess, usual, spread, tweet_count)
 
     def decide(self, observations: NDArray[Any], tweet_count: int) -> Verdict:
-        *_, weights = self._widened
-        log_odds = self.features(observations, tweet_count) @ weights + self.bias
-        abusive = observations["abusive"].sum()
-        if hateful := observations["hateful"].sum() / max(tweet_count, _ENOUGH_FOR_BLATANT):
-            log_odds = max(log_odds, _BLATANT_SLOPE * np.log(hateful / self.blatant_share))
+        *_, abusive, hateful, certainty, strongest = _joined(observations)
+        log_odds = float(self.features(observations, tweet_count) @ self._widened[-1]) + self.bias
+        log_odds += self.hate_gain * log1p(_ENOUGH * certainty / max(tweet_count, _ENOUGH))
+        if share := hateful / max(tweet_count, _ENOUGH_FOR_BLATANT):
+            log_odds = max(log_odds, _BLATANT_SLOPE * log(share / self.blatant_share))
+        # Suspect tweets only back up hateful ones, and count for nothing without them.
+        if self.hateful_only:
+            abusive = min(abusive, self.min_abusive * hateful)
         if abusive < self.min_abusive:
             log_odds = min(log_odds, _CEILING + _CEILING_STEP * abusive)
         score = 1 / (1 + np.exp(-self.slope * log_odds - self.intercept))
-        strongest = _strongest(observations["strongest"].ravel().tolist())
+        enough = len(strongest) >= self.min_abusive and abusive >= self.min_abusive
+        shown = strongest[: self.min_abusive * enough]
+        shown += [tweet for tweet in strongest[len(shown) :] if tweet.is_sure]
         return Verdict(
             np.array([1 - score, score]),
             "too_few_tweets" if tweet_count < self.min_tweets else None,
-            [{"index": index, "score": strength} for strength, index, _ in strongest],
-            can_flag=len(strongest) >= self.min_abusive and abusive >= self.min_share * tweet_count,
+            [{"index": tweet.place, "score": tweet.score} for tweet in shown],
+            can_flag=enough and abusive >= self.min_share * tweet_count,
             can_clear=tweet_count >= _ENOUGH or abusive < _DOUBTFUL_SHARE * tweet_count,
         )
-
-
-def hateful_tweets(chunk: TimelineChunk) -> NDArray[np.int64]:
-    """Return the places of the tweets that are flagged hateful, and name a group or have a slur.
-
-    The hateful model's other flags are mostly plain insults.
-    """
-    kinds, bounds = chunk.tokens.words["word_class"], chunk.tokens.bounds
-    flagged = np.flatnonzero(chunk.flags["hateful"])
-    return flagged[[_NAMES_GROUP[kinds[bounds[i] : bounds[i + 1]]].any() for i in flagged]]
 
 
 def terms_of(chunk: TimelineChunk) -> NDArray[np.int64]:
@@ -174,17 +195,45 @@ def _terms(words: Words, read: NDArray[np.bool_]) -> NDArray[np.int64]:
 
 
 @kernel
-def _count(terms: NDArray[np.int64], places: NDArray[np.int64], counts: NDArray[Any]) -> None:
+def _count(
+    terms: NDArray[np.int64], places: NDArray[np.int64], term_count: int, scores: Floats
+) -> tuple[NDArray[np.float32], Floats]:
+    """Return each term's uses, and what each row of scores has over the floor."""
+    counts, excess = np.zeros(term_count, np.float32), np.zeros(len(scores))
     for term in terms:
         place = lookup(places, term)
         if place:
             counts[place - 1] += 1
+    for row in range(len(scores)):
+        for score in scores[row]:
+            excess[row] += max(score - _FLOOR, 0) / (1 - _FLOOR)
+    return counts, excess
 
 
-def _strongest(tweets: list[tuple[float, int, int]]) -> list[tuple[float, int, int]]:
-    """Return the highest-scoring of some (score, index, wording), each wording once."""
-    different: dict[int, tuple[float, int, int]] = {}
-    for tweet in sorted(tweets, key=lambda tweet: -tweet[0]):
-        if tweet[0] > 0:
-            different.setdefault(tweet[2], tweet)
+@kernel
+def _features(
+    counts: NDArray[np.float32], excess: Floats, usual: Floats, spread: Floats, tweet_count: int
+) -> Floats:
+    length, features = max(tweet_count, _ENOUGH), np.empty(len(excess) + len(counts))
+    for i in range(len(excess)):
+        features[i] = np.log(excess[i] / length + _BASE_RATE)
+    rates = features[len(excess) :]
+    for i in range(len(counts)):
+        rates[i] = min((counts[i] + (length - tweet_count) * usual[i]) / (length * spread[i]), 1.0)
+    return features
+
+
+def _joined(tallies: NDArray[Any]) -> _Tally:
+    whole: _Tally = tallies[0]
+    for tally in tallies[1:]:
+        whole = _Tally(*map(add, whole, tally))
+        whole = whole._replace(strongest=_strongest(whole.strongest))
+    return whole
+
+
+def _strongest(tweets: list[_Abusive]) -> list[_Abusive]:
+    """Return the highest-scoring of some tweets, each wording once."""
+    different: dict[int, _Abusive] = {}
+    for tweet in sorted(tweets, key=lambda tweet: (-tweet.is_sure, -tweet.score)):
+        different.setdefault(tweet.wording, tweet)
     return list(different.values())[:MAX_EVIDENCE]

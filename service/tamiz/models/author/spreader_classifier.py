@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.base import TransformerMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted
@@ -15,6 +17,7 @@ from tamiz.limits import PLACES
 from tamiz.models import bundle
 from tamiz.models.author.base import TimelineChunk
 from tamiz.models.author.classifier import AuthorClassifier, check_authors
+from tamiz.models.author.knowledge.files import phrases, read_toml
 from tamiz.models.author.spreader import ATTRIBUTES, SpreaderPredictor, terms_of
 from tamiz.models.classifier import TextStep
 from tamiz.models.model import Model
@@ -22,6 +25,7 @@ from tamiz.models.tweet.base import TextChunk
 from tamiz.models.tweet.language import OTHER
 from tamiz.models.tweet.router import Router, read_hints
 from tamiz.settings import FAST
+from tamiz.text import builtin_lexicon, tokenise
 
 
 class TweetScores(TransformerMixin, TextStep):
@@ -76,9 +80,14 @@ class SpreaderClassifier(AuthorClassifier[SpreaderPredictor]):
     min_tweets : int, default=10
         The service abstains on a shorter timeline.
     min_abusive : int, default=2
-        A flag needs this many different hateful tweets. From 1 to 5.
+        A flag needs this many different tweets against a group, one of them flagged hateful and
+        the others at least suspect. From 1 to 5.
     min_share : float, default=0.01
-        A flag needs this share of the tweets to be hateful.
+        A flag needs this share of the tweets to be such.
+    suspect_score : float, default=0.3
+        A tweet is suspect from this ``hateful`` score.
+    hate_gain : float, default=0.7
+        The log-odds that the log rate of hateful tweets adds, whatever the labels teach.
 
     Examples
     --------
@@ -97,6 +106,8 @@ class SpreaderClassifier(AuthorClassifier[SpreaderPredictor]):
         min_tweets: int = 10,
         min_abusive: int = 2,
         min_share: float = 0.01,
+        suspect_score: float = 0.3,
+        hate_gain: float = 0.7,
     ) -> None:
         self.C = C
         self.min_authors = min_authors
@@ -104,6 +115,8 @@ class SpreaderClassifier(AuthorClassifier[SpreaderPredictor]):
         self.min_tweets = min_tweets
         self.min_abusive = min_abusive
         self.min_share = min_share
+        self.suspect_score = suspect_score
+        self.hate_gain = hate_gain
 
     def fit(
         self, X: Sequence[TimelineChunk], y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -128,9 +141,19 @@ class SpreaderClassifier(AuthorClassifier[SpreaderPredictor]):
             self.min_abusive,
             self.min_share,
             hateful_only=True,
+            suspect_score=self.suspect_score,
+            hate_gain=self.hate_gain,
+            targets=_target_keys(),
         )
         features = [blank.features(blank.observe(author), len(author.texts)) for author in X]
-        fitted = LogisticRegression(C=self.C, max_iter=500).fit(features, y, sample_weight)
+        fitted = LogisticRegression(C=self.C, max_iter=500)
+        fitted.fit(sparse.csr_matrix(np.array(features)), y, sample_weight)
         weights, bias = fitted.coef_[0].astype(np.float16), float(fitted.intercept_[0])
         self.predictor_ = replace(blank, weights=weights, bias=bias)
         return self
+
+
+@cache
+def _target_keys() -> tuple[int, ...]:
+    words = phrases(",".join(read_toml("targets.toml").values()))
+    return tuple(sorted({*tokenise(words, builtin_lexicon()).words["key"].tolist()}))

@@ -5,7 +5,7 @@ A term counts once however often it is used, so repetition can't raise a score.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,8 +20,7 @@ from tamiz.text.words import Words
 MIN_TERMS = 12
 
 
-@dataclass(frozen=True, eq=False)
-class Projection:
+class Projection(NamedTuple):
     """How near a timeline is to each label, and what each of its tweets adds to that."""
 
     nearness: NDArray[np.float64]
@@ -70,10 +69,10 @@ class TimelinePredictor(AuthorPredictor):
     def observe(self, chunk: TimelineChunk) -> NDArray[np.int32]:
         """Return a row (term, tweet index) for the first use of each known term."""
         tokens = chunk.tokens
-        skipped = tokens.retweets & (not self.reads_retweets)
         uses = _first_uses(
-            tokens.words, tokens.bounds, skipped, chunk.indexes, self._table, len(self.keys)
-        )
+            tokens.words, tokens.bounds, tokens.retweets, self.reads_retweets, chunk.indexes,
+            self._table, len(self.keys),
+        )  # fmt: skip
         if chunk.seen_terms is not None:
             seen = chunk.seen_terms.setdefault(self, np.zeros(len(self.keys), np.bool_))
             uses = uses[~seen[uses[:, 0]]]
@@ -81,9 +80,7 @@ class TimelinePredictor(AuthorPredictor):
         return uses
 
     def project(self, observations: NDArray[np.int32]) -> Projection:
-        indexes, by_tweet, sums, norm, count = _add_up(observations, self.salience, self.weights)
-        scale = self.step / norm if norm else 0.0
-        return Projection(sums * scale, norm, count, indexes, by_tweet * scale)
+        return Projection(*_add_up(observations, self.salience, self.weights, self.step))
 
     def slope(self, projection: Projection) -> float:
         """Return the log-odds that a unit of nearness is worth in this timeline."""
@@ -119,9 +116,11 @@ class TimelinePredictor(AuthorPredictor):
         return Verdict(probabilities, None, self.evidence(projection, label))
 
 
+@kernel
 def softmax(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
-    odds = np.exp(log_odds - log_odds.max())
-    return np.asarray(odds / odds.sum())
+    odds: NDArray[np.float64] = np.exp(log_odds - log_odds.max())
+    odds /= odds.sum()
+    return odds
 
 
 def abstention(tweet_count: int) -> str:
@@ -150,50 +149,66 @@ def term_keys(
 
 
 @kernel
+def _no_terms(term_count: int) -> NDArray[np.uint8]:
+    """Return a bit for each term. To clear a byte for each takes longer than to read a tweet."""
+    return np.zeros(term_count // 8 + 1, np.uint8)
+
+
+@inlined
+def _is_new(seen: NDArray[np.uint8], term: int) -> bool:
+    """Set a term's bit, and tell whether it was clear."""
+    before = seen[term >> 3]
+    seen[term >> 3] |= 1 << (term & 7)
+    return bool(seen[term >> 3] != before)
+
+
+@kernel
 def _first_uses(
     words: Words,
     bounds: NDArray[np.int64],
-    skipped: NDArray[np.bool_],
+    retweets: NDArray[np.bool_],
+    reads_retweets: bool,
     indexes: NDArray[np.int64],
     table: NDArray[np.int64],
     term_count: int,
 ) -> NDArray[np.int32]:
     uses, count = np.empty((2 * len(words) + 1, 2), np.int32), 0
-    unseen = np.ones(term_count + 1, np.uint8)
-    unseen[0] = 0
-    for tweet in range(len(skipped)):
-        if skipped[tweet]:
+    seen = _no_terms(term_count + 1)
+    _is_new(seen, 0)
+    for tweet in range(len(retweets)):
+        if retweets[tweet] and not reads_retweets:
             continue
         for i in range(bounds[tweet], bounds[tweet + 1]):
             for paired in range(1 + (i > bounds[tweet])):
                 number = lookup(table, _term(words, i, paired))
                 uses[count, 0], uses[count, 1] = number - 1, indexes[tweet]
-                count += unseen[number]
-                unseen[number] = 0
+                count += _is_new(seen, number)
     return uses[:count].copy()
 
 
 @kernel
 def _add_up(
-    uses: NDArray[np.int32], salience: NDArray[np.float32], weights: NDArray[np.int8]
-) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.float64], float, int]:
+    uses: NDArray[np.int32], salience: NDArray[np.float32], weights: NDArray[np.int8], step: float
+) -> tuple[NDArray[np.float64], float, int, NDArray[np.int64], NDArray[np.float64]]:
     """Add up the weights of the distinct terms, by the tweet that used each first and in all."""
     tweet_count = 0
     for row in range(len(uses)):
         tweet_count += row == 0 or uses[row, 1] != uses[row - 1, 1]
     indexes, by_tweet = np.empty(tweet_count, np.int64), np.zeros((tweet_count, weights.shape[1]))
-    sums, seen = np.zeros(weights.shape[1]), np.zeros(len(salience), np.bool_)
+    sums, seen = np.zeros(weights.shape[1]), _no_terms(len(salience))
     tweet, squares, count = -1, 0.0, 0
     for row in range(len(uses)):
         term = uses[row, 0]
         tweet += row == 0 or uses[row, 1] != uses[row - 1, 1]
         indexes[tweet] = uses[row, 1]
-        if seen[term]:
+        if not _is_new(seen, term):
             continue
-        seen[term], count = True, count + 1
+        count += 1
         value = np.float64(salience[term])
         squares += value * value
         for label in range(weights.shape[1]):
             by_tweet[tweet, label] += value * weights[term, label]
             sums[label] += value * weights[term, label]
-    return indexes, by_tweet, sums, np.sqrt(squares), count
+    norm = np.sqrt(squares)
+    scale = step / norm if norm else 0.0
+    return sums * scale, norm, count, indexes, by_tweet * scale

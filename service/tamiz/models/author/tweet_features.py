@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tamiz.kernels import inlined, kernel, widen
 from tamiz.models.author.base import TimelineChunk
 from tamiz.models.author.clues import Clues, holds
-from tamiz.models.author.phrases import SHOWN_CUES, Mentions
+from tamiz.models.author.phrases import RETWEET, Mentions
 from tamiz.text import CAPITALISED, CLAUSE_START
 from tamiz.text.disguises import Letters
 from tamiz.text.hashing import EMPTY_KEY, extend, mix
@@ -31,7 +31,6 @@ _KIND, _CUE, _RULE, _PHRASE, _SHARE, _BEFORE, _AFTER, _CROWD, _RETWEETED, _JOINE
 _STEM_LETTERS = 5
 _CUE_BITS = 63
 _FIXED_FEATURES = 14
-_RETWEET = SHOWN_CUES["retweet"]
 
 
 def list_features(chunk: TimelineChunk, mentions: Mentions, clues: Clues) -> NDArray[Any]:
@@ -84,7 +83,7 @@ def _list(
 
     for tweet in range(len(firsts) - 1):
         first, start, end = firsts[tweet], tweet_bounds[tweet], tweet_bounds[tweet + 1]
-        retweet = mentions[first]["cues"] & _RETWEET
+        retweet = mentions[first]["cues"] & RETWEET
         for i in range(start, start if retweet else min(end, start + _MOST_WORDS)):
             n = _add(found, n, words[i]["key"], first, WHOLE_TWEET, False)
             if words[i]["length"] > _STEM_LETTERS:

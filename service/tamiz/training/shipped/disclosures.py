@@ -64,16 +64,24 @@ class DisclosureTrainer:
         self.tweets = self._examples()
         self.style, self.styles = self._fit_style() if "style" in config else (None, {})
 
-    def fit(self) -> Disclosures:
-        """The second stage learns from tweets as scored by first stages that never saw them."""
-        gains, bias = self.fit_authors(self.cross_validate())
+    def fit(self, features: Floats, threshold: float) -> Disclosures:
+        """``features`` come from ``cross_validate``, and ``threshold`` is in log-odds."""
+        gains, bias = self.fit_authors(features, np.ones(len(features), bool))
         # The first feature is how short the timeline is.
-        gains[0] += self.config["short_bonus"]
+        gains[0] += threshold - special.logit(self.config["short_threshold"])
         whole = self.fit_tweets(np.ones(len(self.tweets.folds), bool))
-        return replace(whole, gains=gains, bias=bias, style=self.style)
+        return replace(whole, gains=gains, bias=bias, threshold=threshold, style=self.style)
+
+    def log_odds(self, features: Floats) -> Floats:
+        """Return each author's log-odds by label, from stages that never saw that author."""
+        odds = np.empty((len(features), self.width))
+        for fold in range(self.config["folds"]):
+            gains, bias = self.fit_authors(features, self.folds != fold)
+            odds[self.folds == fold] = (gains * features[self.folds == fold]).sum(axis=1) + bias
+        return odds[:, :-1]
 
     def cross_validate(self) -> Floats:
-        """Return the second stage's features: (authors, features, labels)."""
+        """Return the second stage's features, (authors, features, labels), from unseen tweets."""
         folds = range(self.config["folds"])
         blind = [self.fit_tweets(self.tweets.folds != fold) for fold in folds]
         features = []
@@ -133,10 +141,9 @@ class DisclosureTrainer:
         bias = bias + config["base_log_odds"]
         bias[0] = bias[0] if by_label else _NEVER
         kept, nothing = table.any(axis=1), np.empty(0)
-        threshold = float(special.logit(config["threshold"]))
-        return Disclosures(tweets.keys[kept], table[kept], bias, nothing, nothing, threshold)
+        return Disclosures(tweets.keys[kept], table[kept], bias, nothing, nothing, 0.0)
 
-    def fit_authors(self, features: Floats) -> tuple[Floats, Floats]:
+    def fit_authors(self, features: Floats, chosen: Mask) -> tuple[Floats, Floats]:
         """Fit a softmax over the labels and "can't tell". More evidence never counts for less."""
         config, count = self.config, features.shape[1]
         targets = np.zeros((len(features), self.width))
@@ -144,7 +151,7 @@ class DisclosureTrainer:
             if reading.label in self.places:
                 row[self.places[reading.label]] = 1.0 if reading.sure else config["lean"]
         weights = np.array([self._weight(r, config["written_weight"]) for r in self.readings])
-        features, targets = features[:, :, :-1], targets[:, :-1]
+        features, targets, weights = features[chosen, :, :-1], targets[chosen, :-1], weights[chosen]
         apart = config["label_deviation"]
 
         def unpack(values: Floats) -> tuple[Floats, Floats]:
@@ -170,7 +177,8 @@ class DisclosureTrainer:
         # Few labelled authors say outright what they are, and one who does must be believed.
         least[[STATEMENTS, STATEMENTS + count // 2], 0] = _LEAST_STATEMENT_GAIN
         limits = optimize.Bounds(least.ravel(), np.inf)
-        found = optimize.minimize(loss, np.zeros(least.size), jac=True, bounds=limits)
+        start, options = np.zeros(least.size), {"ftol": 1e-6}
+        found = optimize.minimize(loss, start, jac=True, bounds=limits, options=options)
         gains, bias = unpack(found.x)
         # "Elsewhere" is counted like the average label.
         return np.column_stack([gains, gains.mean(axis=1)]), np.append(bias, bias.mean())
@@ -187,7 +195,9 @@ class DisclosureTrainer:
 
     def _weight(self, reading: Reading, if_written: float) -> float:
         """A rare label's authors may weigh more, so that the commonest doesn't win by its prior."""
-        return if_written if reading.written else self.config["label_weights"].get(reading.label, 1)
+        if reading.written:
+            return if_written
+        return float(self.config["label_weights"].get(reading.label, 1))
 
     def _examples(self) -> Tweets:
         config, listed, targets, weights, start = self.config, [], [], [], 0

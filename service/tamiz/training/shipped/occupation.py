@@ -18,9 +18,9 @@ from tamiz.training.shipped.readings import read_labelled
 
 def build(config: dict[str, Any], corpora: Path) -> list[Built]:
     readings = read_labelled(corpora, "occupation")
-    model = profiles.fit_disclosures("occupation", readings, occupation_terms(), config)
+    model, tried = profiles.fit_disclosures("occupation", readings, occupation_terms(), config)
     labels, figures = model.manifest.labels, Shares()
-    compared = profiles.agreement(model, readings, figures, config)
+    compared = profiles.agreement(model, readings, tried, figures, config)
 
     timelines, known = profiles.read_authors(corpora, "occupation/figures.test", "occupation")
     given, truth = profiles.given(model, timelines), np.array(known)

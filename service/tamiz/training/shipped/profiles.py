@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from scipy import special
 
 from tamiz.models import bundle
 from tamiz.models.author.knowledge import load_knowledge
@@ -25,6 +26,9 @@ from tamiz.training.shipped.markdown import table
 from tamiz.training.shipped.readings import ABROAD, CORPORA, Reading, written
 
 Timelines = Sequence[Sequence[str]]
+#: Readings, each with the label that a model gives it, or "".
+Labels = list[tuple[Reading, str]]
+T = TypeVar("T")
 
 
 @dataclass
@@ -66,14 +70,25 @@ def fit(
 
 def fit_disclosures(
     trait: str, readings: Sequence[Reading], terms: Iterable[Term], config: Mapping[str, Any]
-) -> Model:
-    """Fit to the readings that are not held out, and to the trait's written sentences."""
+) -> tuple[Model, Labels]:
+    """Fit to the readings that are not held out, and to the trait's written sentences.
+
+    Also return the label that cross-validation gives each of those readings.
+    """
     knowledge, settings = load_knowledge(trait), config["disclosures"]
     real = [each for each in readings if not each.held_out and each.label != ABROAD]
     made = list(
         written(trait, [*terms], [each.tweets for each in real if not each.label], settings)
     )
-    learned = DisclosureTrainer([*real, *made], knowledge.clues, knowledge.labels, settings).fit()
+    trainer = DisclosureTrainer([*real, *made], knowledge.clues, knowledge.labels, settings)
+    features = trainer.cross_validate()
+    odds = trainer.log_odds(features)[: len(real)]
+    stands_out = special.softmax(odds, axis=1).max(axis=1) >= config["classifier"]["confidence"]
+    best = np.where(stands_out, np.array(knowledge.labels)[odds.argmax(axis=1)], "")
+    given = zip(real, best.tolist(), odds.max(axis=1), strict=True)
+    trial = one_each((each, (label, top)) for each, label, top in given if not each.selected)
+    threshold = _threshold(trial, settings)
+    learned = trainer.fit(features, threshold)
     gains, bias = np.array([1.0, 1.0, 0.0]), np.zeros(len(knowledge.labels))
     start = replace(from_knowledge(trait), disclosures=learned, gains=gains, bias=bias)
     model = fit(trait, start, config)
@@ -83,44 +98,71 @@ def fit_disclosures(
         credit("profile sentences", sum(len(each.cited) for each in made)),
         credit_knowledge(model),
     ]
-    return model.with_manifest(data=data)
+    tried = [(reading, label if top >= threshold else "") for reading, (label, top) in trial]
+    return model.with_manifest(data=data), tried
+
+
+def one_each(pairs: Iterable[tuple[Reading, T]]) -> list[tuple[Reading, T]]:
+    """Keep one timeline of each person."""
+    return [*{reading.group: (reading, value) for reading, value in pairs}.values()]
+
+
+def _threshold(
+    trial: Sequence[tuple[Reading, tuple[str, float]]], config: Mapping[str, Any]
+) -> float:
+    """Return the highest log-odds that find the wanted share of the reader's labels."""
+    found = [top if label == r.answer else -np.inf for r, (label, top) in trial if r.answer]
+    lowest = special.logit(config["short_threshold"])
+    return float(max(np.quantile(found, 1 - config["recall"], method="lower"), lowest))
 
 
 def agreement(
     model: Model,
     readings: Sequence[Reading],
+    tried: Labels,
     figures: Shares,
     config: Mapping[str, Any],
     *others: Model,
 ) -> dict[str, Any]:
     """Compare a model, and its rules alone, with the held-out readings. Return a card's values."""
-    trait, held_out = model.manifest.name, [each for each in readings if each.held_out]
+    trait, labels = model.manifest.name, model.manifest.labels
+    held_out = [each for each, _ in one_each((each, None) for each in readings if each.held_out)]
     truth = np.array([each.answer.replace(ABROAD, "") for each in held_out])
     leans, timelines = np.array([each.label for each in held_out]), [r.tweets for r in held_out]
     ours = given(model, timelines, *others)
     ruled = given(fit(trait, from_knowledge(trait), config), timelines, *others)
+    trials = {
+        "This model": [*zip(held_out, ours, strict=True)],
+        "Its rules alone": [*zip(held_out, ruled, strict=True)],
+        "Cross-validation": tried,
+    }
     rows = [
         (
             name,
-            figures.share(f"{name}: precision", (found == truth)[found != ""]),
-            figures.share(f"{name}: recall", (found == truth)[truth != ""]),
+            figures.share(f"{name}: precision", (x == r.answer for r, x in own if x)),
+            figures.share(f"{name}: precision, with leans", (x == r.label for r, x in own if x)),
+            figures.share(f"{name}: recall", (x == r.answer for r, x in own if r.answer in labels)),
+            figures.share(
+                f"{name}: recall, with leans", (x == r.label for r, x in own if r.label in labels)
+            ),
         )
-        for name, found in (("This model", ours), ("Its rules alone", ruled))
+        for name, own in trials.items()
     ]
+    header = ["", "Its labels that the reader shares", "Counting leans"]
+    header += ["The reader's that it finds", "Counting leans"]
+    disclosures = model.predictor_as(TraitPredictor).disclosures
     by_label = [
         (f"`{x}`", (truth == x).sum(), (ours == x).sum(), ((ours == x) & (truth == x)).sum())
-        for x in model.manifest.labels
+        for x in labels
     ]
-    unshared = (ours != "") & (ours != truth)
     return {
         "held_out": len(held_out),
-        "agreement": table(
-            ("", "Its labels that the reader shares", "The reader's that it finds"), rows
-        ),
+        "tried": len(tried),
+        "threshold": special.expit(disclosures.threshold if disclosures else 0.0),
+        "recall": config["disclosures"]["recall"],
+        "agreement": table(header, rows),
         "by_label": table(("Label", "The reader gave", "It gave", "Both"), by_label),
-        "unshared": unshared.sum(),
-        "leaning": (unshared & (ours == leans)).sum(),
-        "contradicted": (unshared & (ours != leans) & (leans != "")).sum(),
+        "contradicted": ((ours != "") & (ours != leans) & (leans != "")).sum(),
     }
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tamiz.models import bundle
 from tamiz.models.author.knowledge.files import read_toml
@@ -20,13 +20,31 @@ _CHOICE = re.compile(r"\{([^{}]*)\}")
 _SLOT = re.compile(r"<(\w+)>")
 
 
+class _Strength(NamedTuple):
+    """How surely one sentence tells, how many may come together, and how many give a label."""
+
+    surely: float
+    counts: tuple[int, ...]
+    enough: int = 1
+
+
+_STRENGTHS = {
+    "sure": _Strength(1.0, (1,)),
+    "hint": _Strength(0.75, (1, 2, 3, 3), 2),
+    "nothing": _Strength(0.0, (1, 2, 3, 3)),
+    "habit": _Strength(0.6, (2, 6, 8, 12), 4),
+    "subject": _Strength(0.0, (6, 8, 12)),
+}
+
+
 @dataclass(frozen=True)
 class Reading:
     """A timeline with what a reader made of one trait. ``label`` is "" for "can't tell".
 
     ``cited`` gives the tweets that told, each with how surely. Without ``sure``, the label is a
     mere lean. Timelines of one ``group`` stay in one fold. Of a ``written`` one, only the cited
-    tweets are examples: the others are filler.
+    tweets are examples: the others are filler. A ``selected`` one was picked by a model, so it
+    is learned from and counts in no figure.
     """
 
     tweets: Sequence[str]
@@ -35,6 +53,7 @@ class Reading:
     sure: bool = False
     cited: Mapping[int, float] = field(default_factory=dict)
     corpus: str = ""
+    selected: bool = False
 
     @property
     def written(self) -> bool:
@@ -61,6 +80,9 @@ def read_labelled(corpora: Path, trait: str) -> list[Reading]:
         for row in read_rows(corpora, f"{name}.train")
     }
     regions = {s["code"]: s["region"] for s in read_toml("region/states.toml").values()}
+    # PAN 2019 has several timelines of one person, who must not be on both sides of a split.
+    lines = (bundle.SHIPPED / "profiles/same_author.txt").read_text("utf-8").splitlines()
+    first_keys = {key: keys[0] for keys in map(str.split, lines) for key in keys}
     readings = []
     for file in sorted((bundle.SHIPPED / "profiles/labels").glob("*.txt")):
         for key, occupation, home in map(str.split, file.read_text("utf-8").splitlines()):
@@ -69,7 +91,9 @@ def read_labelled(corpora: Path, trait: str) -> list[Reading]:
                 label, sure = name.strip("-?"), not name.endswith("?")
                 cited = {int(n): 1.0 if sure else 0.6 for n in numbers.split(",") if n}
                 (corpus, tweets), label = timelines[key], regions.get(label, label)
-                readings.append(Reading(tweets, int(key, 16), label, sure, cited, corpus))
+                group = int(first_keys.get(key, key), 16)
+                selected = file.stem == "selected"
+                readings.append(Reading(tweets, group, label, sure, cited, corpus, selected))
     return readings
 
 
@@ -104,25 +128,25 @@ def written(
 
     sections = _sections(bundle.SHIPPED / f"profiles/{trait}.txt")
     for (strength, named), patterns in sections.items():
+        surely, counts, enough = _STRENGTHS[strength]
+        in_bulk = strength in ("habit", "subject")
+        settings = config["in_bulk"] if in_bulk else config
         for number, pattern in enumerate(patterns):
             fold = number % config["folds"]
             varies = "<" in pattern or "{" in pattern
-            for _ in range(config["spellings"] if varies else 1):
+            for _ in range(settings["spellings"] if varies else 1):
                 kinds = [kind for kind in _SLOT.findall(pattern) if not kind.startswith("other_")]
                 able = [each for each in labels if all(slots[kind, each] for kind in kinds)]
-                label = named or draw.choice(able)
-                # Hints, and sentences that tell nothing, also come a few together.
-                count = 1 if strength == "sure" else draw.choice([1, 2, 3, 3])
-                mates = patterns[fold :: config["folds"]]
-                chosen = dict.fromkeys([pattern, *draw.choices(mates, k=count - 1)])
-                own = [spell(each, label) for each in chosen]
-                filler = draw.choice(fillers)[: draw.choice(config["filler_tweets"])]
-                surely = {"sure": 1.0, "hint": 0.75, "nothing": 0.0}[strength]
+                label = named if named in labels else draw.choice(able)
+                mates = draw.choices(patterns[fold :: config["folds"]], k=draw.choice(counts) - 1)
+                chosen = [pattern, *mates] if in_bulk else {pattern, *mates}
+                own = [*dict.fromkeys(spell(each, label) for each in sorted(chosen))]
+                filler = draw.choice(fillers)[: draw.choice(settings["filler_tweets"])]
                 yield Reading(
                     [*own, *filler],
                     fold,
                     label if surely else "",
-                    strength == "sure" or len(own) > 1,
+                    len(own) >= enough,
                     dict.fromkeys(range(len(own)), surely),
                 )
 

@@ -19,10 +19,10 @@ from tamiz.training.shipped.readings import read_labelled
 
 def build(config: dict[str, Any], corpora: Path) -> list[Built]:
     readings = read_labelled(corpora, "region")
-    model = profiles.fit_disclosures("region", readings, region_terms(), config)
+    model, tried = profiles.fit_disclosures("region", readings, region_terms(), config)
     country = bundle.load(bundle.SHIPPED / "country-es")
     figures, rows = Shares(), []
-    compared = profiles.agreement(model, readings, figures, config, country)
+    compared = profiles.agreement(model, readings, tried, figures, config, country)
     pooled: list[bool] = []
     for name in config["tests"]:
         timelines, truth = profiles.read_authors(corpora, f"region/{name}.test", "region")

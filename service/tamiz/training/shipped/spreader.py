@@ -31,6 +31,9 @@ _LOWEST_THRESHOLD = 0.15
 _REPEATED = 2
 _JOINED = 1000
 
+#: By suspect score: held-out scores, a row for each repeat, with NaN where no threshold would flag.
+Trials = dict[float, NDArray[np.float64]]
+
 
 def build(config: dict[str, Any], corpora: Path) -> list[Built]:
     codes: dict[str, str] = {}
@@ -40,7 +43,7 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
         key: 1.0 if "H" in code else 0.5 for key, code in codes.items() if "H" in code.upper()
     }
     built = [
-        _build(language, own, config["repeats"], corpora, hateful)
+        _build(language, config | own, corpora, hateful)
         for language, own in config["languages"].items()
     ]
     version = joblib.hash([each.model.manifest.version for each in built])[:12]
@@ -48,7 +51,7 @@ def build(config: dict[str, Any], corpora: Path) -> list[Built]:
 
 
 def _build(
-    language: str, own: dict[str, Any], repeats: int, corpora: Path, hateful: Mapping[str, float]
+    language: str, own: dict[str, Any], corpora: Path, hateful: Mapping[str, float]
 ) -> Built:
     timelines, labels = read_pan21(corpora, "train", language)
     pan_count, weights = len(labels), [1.0] * len(labels)
@@ -64,10 +67,10 @@ def _build(
     pipeline = recipes.build(SPREADER_RECIPE, unit="author", language=language, seed=0)
     authors = pipeline[:-1].fit_transform(timelines)
     classifier = pipeline[-1].set_params(**own["classifier"])
-    scores = _cross_validate(classifier, authors, truth, np.array(weights), repeats)
-    lowest = false_alarm_threshold(scores[:, ~in_pan].ravel(), own["false_alarms"])
-    threshold = max(round(lowest, 2), _LOWEST_THRESHOLD)
-    classifier.fit(authors, truth, weights)
+    trials = _cross_validate(classifier, authors, truth, np.array(weights), own)
+    suspect_score, threshold = _choose(trials, truth, in_pan, own)
+    scores = trials[suspect_score]
+    classifier.set_params(suspect_score=suspect_score).fit(authors, truth, weights)
     manifest = Manifest(SPREADER, language, "author", SPREADER_RECIPE, ["0", "1"], threshold)
     model = Model.from_pipeline(pipeline, manifest)
 
@@ -92,18 +95,35 @@ def _cross_validate(
     authors: Sequence[TimelineChunk],
     truth: NDArray[np.int64],
     weights: NDArray[np.float64],
-    repeats: int,
-) -> NDArray[np.float64]:
-    """Return held-out scores, a row for each repeat, with NaN where no threshold would flag."""
-    scores = np.empty((repeats, len(authors)))
+    config: Mapping[str, Any],
+) -> Trials:
+    repeats = config["repeats"]
+    trials = {each: np.empty((repeats, len(authors))) for each in config["suspect_scores"]}
     folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=0)
     for number, (seen, unseen) in enumerate(folds.split(truth, truth)):
         fitted = clone(classifier).fit([authors[i] for i in seen], truth[seen], weights[seen])
-        scores[number // 5, unseen] = [
-            verdict.probabilities[-1] if verdict.flag(0)[0] else np.nan
-            for verdict in fitted.verdicts([authors[i] for i in unseen])
-        ]
-    return scores.round(PLACES)
+        for suspect_score, scores in trials.items():
+            # The weights don't depend on it, so one fit serves for all.
+            fitted.predictor_ = replace(fitted.predictor_, suspect_score=suspect_score)
+            scores[number // 5, unseen] = [
+                verdict.probabilities[-1].round(PLACES) if verdict.flag(0)[0] else np.nan
+                for verdict in fitted.verdicts([authors[i] for i in unseen])
+            ]
+    return trials
+
+
+def _choose(
+    trials: Trials, truth: NDArray[np.int64], in_pan: NDArray[np.bool_], config: Mapping[str, Any]
+) -> tuple[float, float]:
+    """Return the strictest suspect score that is about as accurate as any, and its threshold."""
+    thresholds, accuracies = {}, {}
+    for each, scores in trials.items():
+        lowest = false_alarm_threshold(scores[:, ~in_pan].ravel(), config["false_alarms"])
+        thresholds[each] = max(round(lowest, 2), _LOWEST_THRESHOLD)
+        accuracies[each] = np.mean((scores[:, in_pan] >= thresholds[each]) == truth[in_pan])
+    least = max(accuracies.values()) - config["tolerance"]
+    strictest = max(each for each, accuracy in accuracies.items() if accuracy >= least)
+    return strictest, thresholds[strictest]
 
 
 def _count(timelines: profiles.Timelines, hateful: Mapping[str, float]) -> NDArray[np.float64]:

@@ -63,6 +63,7 @@ def compile_knowledge(trait: str, terms: Iterable[Term]) -> Knowledge:
         np.array([(*sense[1:], senses[sense]) for sense in ordered], SENSE),
         _rules(own, {kind: 1 << i for i, kind in enumerate(kinds)} | cue_bits | roles.SHOWN_CUES),
         _tallies(own["tallies"], len(own["labels"])),
+        cue_bits["personal"],
     )
     prior = _PRIOR_WEIGHT * np.log(own.get("shares", np.ones(len(own["labels"]))))
     return Knowledge(tuple(own["labels"]), tuple(own["tallies"]), prior - prior.mean(), clues)
