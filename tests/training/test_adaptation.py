@@ -213,13 +213,15 @@ def test_with_no_held_out_rows_it_says_that_nothing_was_compared(train, scorer, 
     assert flags(over(scorer, folder), TEXTS[:4]) == [True, False, True, False]
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_labels_from_the_top_of_a_queue_do_not_flag_the_rest(train, scorer, ordinary, band, mode):
-    folder, result = train(labelled(INSULTS, 1) + band[:6], "--folds", 2)
+@pytest.mark.parametrize("wrong", [1, 4, 6])
+def test_labels_from_the_top_of_a_queue_do_not_flag_the_rest(train, scorer, ordinary, band, wrong):
+    folder, result = train(labelled(INSULTS, 1) + band[:wrong], "--folds", 2)
     assert "as in a review queue" in result.stderr
+    assert ("not shown to be any better" in result.stdout) == (wrong < 5)
     own = over(scorer, folder)
-    assert sum(flags(own, ordinary, mode)) <= sum(flags(scorer, ordinary, mode)) + 4
-    assert flags(own, [INSULT, KIND], mode) == [True, False]
+    for mode in MODES:
+        assert sum(flags(own, ordinary, mode)) <= sum(flags(scorer, ordinary, mode)) + 4
+        assert flags(own, [INSULT, KIND], mode) == [True, False]
 
 
 def test_a_few_positives_leave_the_threshold_sensible(train, scorer, ordinary):

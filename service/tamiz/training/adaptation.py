@@ -77,7 +77,7 @@ class Adapter:
         original = self.original.predictor_as(TwoStagePredictor)
         before, truth = scores_by_mode(original, self.texts), self.texts.targets
         is_sample = self._is_sample(before[ACCURATE])
-        if auc(truth, before[ACCURATE]) < 1 - _MIN_AUC:
+        if np.bincount(truth).min() >= _ENOUGH and auc(truth, before[ACCURATE]) < 1 - _MIN_AUC:
             logger.warning(
                 "The shipped model scores the negative examples above the positive ones. If the "
                 "labels are the other way round, use --positive; for another task, --from-scratch."

@@ -28,6 +28,7 @@ DEFAULT, ADAPTED = "default", "adapted"
 MIN_EXAMPLES = {"tweet": 20, "author": 10}
 MIN_EACH_LABEL = 5
 _MOST_LEFT_OUT = 0.2
+_SHIPPED_LANGUAGES = ("es", "en")
 # A model is for one language if this share of a sample of its texts is in it.
 _ONE_LANGUAGE, _LANGUAGE_SAMPLE = 0.8, 5000
 
@@ -64,23 +65,24 @@ def plan(table: Table, wishes: Wishes) -> tuple[Manifest, Examples]:
             return _servable(
                 Manifest(name, language, "author", str(trait), every), wishes
             ), examples
-    examples = _without_rare_labels(examples)
+    builds = recipe is None and examples.unit == "tweet" and name in shipped().attributes
+    # A correction can be made from the few flags of a queue that were wrong.
+    if not (
+        builds and main in _SHIPPED_LANGUAGES and set(examples.labels) == {*spelling.NO_AND_YES}
+    ):
+        examples = _without_rare_labels(examples)
     labels, is_flag = _order(examples, name, wishes)
     if recipe is None:
         is_spreader = name == SPREADER and examples.unit == "author" and is_flag
         recipe = SPREADER_RECIPE if is_spreader and language != "any" else DEFAULT
     manifest = Manifest(name, language, examples.unit, recipe, labels, 0.5 if is_flag else None)
     manifest = _servable(manifest, wishes)
-    if not (wishes.recipe or wishes.from_scratch):
-        return _on_shipped(manifest, examples, main)
-    return manifest, examples
+    return _on_shipped(manifest, examples, main) if builds and is_flag else (manifest, examples)
 
 
 def _on_shipped(manifest: Manifest, examples: Examples, language: str) -> tuple[Manifest, Examples]:
-    """Build on the shipped tweet model of that name, if any, with the rows that it would answer."""
-    if manifest.kind != ("tweet", True) or manifest.name not in shipped().attributes:
-        return manifest, examples
-    if language not in ("es", "en"):
+    """Build on the shipped tweet model of that name, with the rows that it would answer."""
+    if language not in _SHIPPED_LANGUAGES:
         logger.warning("A shipped model reads Spanish or English, so this one starts from scratch.")
         return manifest, examples
     found = shipped().score_tweets(examples.samples, examples.hints, mode=FAST).languages
@@ -92,7 +94,7 @@ def _on_shipped(manifest: Manifest, examples: Examples, language: str) -> tuple[
     if others == len(found):
         raise InputError(f"None of the tweets is in the model's language, {language}.")
     examples = examples.select(found == language)
-    _check_enough(examples, _common_labels(examples))
+    _check_enough(examples, set(examples.labels))
     return replace(manifest, language=language, recipe=ADAPTED), examples
 
 

@@ -13,9 +13,14 @@ from tamiz.training import labels as spelling
 from tamiz.training.answers import Answers, answer, shipped
 from tamiz.training.examples import Examples
 from tamiz.training.metrics import ABSTAINED, Codes, Figure
+from tamiz.training.plans import MIN_EACH_LABEL
 from tamiz.training.summary import Section
 
 _SHIPPED, _EARLIER = "shipped", "earlier"
+_TOO_FEW = (
+    "The new model is not shown to be any better: that takes held-out examples of two labels, "
+    f"{MIN_EACH_LABEL} of each at the least."
+)
 _TITLES = {"auc": "AUC"} | figures.TITLES
 _SHOWN = ("auc", "f1", "precision", "recall", "false_alarms", "macro_f1", "accuracy")
 
@@ -84,6 +89,8 @@ def compare(
             if manifest.binary and f1.low * f1.high > 0:
                 change = "more" if f1.value > 0 else "less"
                 remarks.append(f"At its threshold it flags {change} accurately: {_gain('f1', f1)}.")
+        if (np.bincount(truth) >= MIN_EACH_LABEL).sum() < 2:
+            remarks = [_TOO_FEW]
         title = f"On the same {len(examples):,} held-out {examples.unit}s{in_mode}"
         yield Section(title, [[["Model", *map(str.title, columns)], *rows]], remarks)
 

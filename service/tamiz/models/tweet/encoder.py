@@ -32,7 +32,6 @@ class Window(NamedTuple):
     pieces: list[list[int]]
     log_odds: Floats
     shares: Floats
-    state: Floats
 
 
 @dataclass(frozen=True)
@@ -119,5 +118,5 @@ class EncoderPredictor(Predictor):
         _, pieces, session = self._runtime
         cut = [*map(pieces.of, words)]
         every = np.fromiter(chain([START], *cut, [END]), np.int64)
-        log_odds, shares, state = session.run(None, {"pieces": every})
-        return Window(first, cut, log_odds[0], shares, state[0])
+        log_odds, shares = session.run(["log_odds", "shares"], {"pieces": every})
+        return Window(first, cut, log_odds[0], shares)
