@@ -239,6 +239,11 @@ def test_labels_from_a_queue_may_lower_the_scores_and_never_raise_them(score, ex
     assert tuning.scaling.apply(score) > tuning.threshold > 0.4
 
 
+def test_a_few_wrong_flags_among_the_surest_do_not_drag_the_threshold_down():
+    truth, scores, shipped = np.arange(40) > 2, np.full(40, 0.92), np.full(40, 0.999)
+    assert tune(truth, scores, shipped, 0.5, is_sample=False, held_out=True).threshold > 0.25
+
+
 def test_each_language_is_trained_on_its_own(train, scorer, site):
     english = [f"You are such a stupid {word}" for word in ("fool", "moron", "clown")]
     folder, result = train(site[150:] + labelled(english * 10, 1), "--folds", 0)

@@ -31,6 +31,8 @@ _ORDINARY_SHARE = 0.2
 # With fewer examples of either label, the slope stays and the threshold moves part of the way.
 _ENOUGH = 20
 _MIN_AUC = 0.55
+# The log-odds at the top of a queue may fall far while the rest stay, so the threshold follows less.
+_LARGEST_FALL = 1.0
 
 
 @dataclass(frozen=True)
@@ -201,7 +203,8 @@ def tune(
         scaling = Platt(1.0, 0.0)
     best, rule = expected_f1_threshold(scaling.apply(scores)), "best expected F1"
     # The shipped threshold, moved as far as the scores have moved on average.
-    kept = float(scaling.apply(Platt(1.0, rise).apply(shipped_threshold)))
+    moved = Platt(1.0, rise if is_sample else max(rise, -_LARGEST_FALL))
+    kept = float(scaling.apply(moved.apply(shipped_threshold)))
     if not is_sample and best < kept:
         best, rule = kept, "as strict as the shipped model's"
     elif trust < 1:
