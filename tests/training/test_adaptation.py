@@ -201,7 +201,7 @@ def test_a_model_that_is_no_better_is_called_that(train, ordinary, options):
 
 def test_it_is_also_set_beside_the_model_in_its_folder(train, adapted, site, tmp_path):
     folder = shutil.copytree(adapted[0], tmp_path / "m")
-    _, result = train(site[::3], "--folds", 1, folder=folder)
+    _, result = train(site[::3], "--folds", 2, folder=folder)
     assert ["Model", "Shipped", "Earlier", "New"] in map(str.split, result.stdout.splitlines())
     assert "than the earlier one" in result.stdout
 

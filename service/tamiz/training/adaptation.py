@@ -31,7 +31,7 @@ _ORDINARY_SHARE = 0.2
 # With fewer examples of either label, the slope stays and the threshold moves part of the way.
 _ENOUGH = 20
 _MIN_AUC = 0.55
-# The log-odds at the top of a queue may fall far while the rest stay, so the threshold follows less.
+# The log-odds at the top of a queue may fall far while the rest stay: the threshold follows less.
 _LARGEST_FALL = 1.0
 
 
