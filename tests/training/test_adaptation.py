@@ -278,6 +278,6 @@ def test_a_name_that_was_shipped_later_takes_any_kind_of_model(
 def test_an_author_model_is_set_beside_the_shipped_one_too(train, authors, options, recipe):
     regions = {"agua": "Norte", "parques": "Centro", "transporte": "Occidente"}
     records = [author | {"region": regions[author["tema"]]} for author in authors[:30]]
-    folder, result = train(records, *options, "--folds", 1, target="region")
+    folder, result = train(records, *options, "--folds", 2, target="region")
     assert bundle.load(folder).manifest.recipe == recipe
     assert "than the shipped one" in result.stdout
