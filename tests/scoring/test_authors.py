@@ -4,6 +4,7 @@ import pytest
 
 from tamiz.errors import InputError
 from tamiz.models.author.timeline import TimelinePredictor
+from tamiz.models.tweet.encoder import EncoderPredictor
 from tamiz.scoring import Scorer
 from tamiz.settings import Settings
 
@@ -164,6 +165,15 @@ def test_one_tweet_repeated_is_too_little_for_a_flag(scorer):
 def test_no_threshold_flags_without_evidence(scorer):
     eager = Scorer(scorer.models, Settings(thresholds={"hate_spreader": 0}))
     assert spreader(eager, HARMLESS)["flagged"] is None
+
+
+def test_only_aggressiveness_needs_the_encoder(scorer, monkeypatch):
+    tweets = ["Soy enfermera y vivo en Tepic", FRENCH, *HARMLESS, *HATEFUL]
+    whole = scorer.profile_author(tweets)
+    del whole["aggressiveness"]
+    monkeypatch.delattr(EncoderPredictor, "encode")
+    traits = ["hate_spreader", "location", "occupation"]
+    assert scorer.profile_author(tweets, traits=traits) == whole
 
 
 def test_the_fewest_tweets(scorer):

@@ -1,6 +1,6 @@
 """Profiles an author: reads the timeline a chunk at a time, then asks each trait's models."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
 from typing import Any, cast
@@ -33,6 +33,8 @@ class AuthorProfiler:
         words: ListedWords | None = None,
     ) -> None:
         self._tweets, self._thresholds, self._words = tweets, thresholds, words
+        # Where nobody asks for aggressiveness, the encoder need not read a tweet.
+        self._languages = TweetScorer([m for m in models if m.manifest.unit == "language"], {})
         self._models = choose_by_language(models, "author")
         named = (LOCATION if name in LOCATION_MODELS else name for name in self._models)
         self.traits = tuple(dict.fromkeys([AGGRESSIVENESS, *named]))
@@ -61,9 +63,12 @@ class AuthorProfiler:
         self, timeline: Timeline, tweets: Iterable[Tweet], hint: str | None, traits: Sequence[str]
     ) -> dict[str, Any]:
         names = self.model_names(traits)
-        remaining = iter(tweets)
+        remaining, scorer = (
+            iter(tweets),
+            self._tweets if AGGRESSIVENESS in traits else self._languages,
+        )
         while some := list(islice(remaining, CHUNK_TEXTS)):
-            self._read(timeline, some, hint, names, last=len(some) < CHUNK_TEXTS)
+            self._read(timeline, scorer, some, hint, names, last=len(some) < CHUNK_TEXTS)
         language = timeline.language(hint)
         result: AuthorResult = {
             "language": cast(Language, CODES[language]),
@@ -91,6 +96,7 @@ class AuthorProfiler:
     def _read(
         self,
         timeline: Timeline,
+        scorer: TweetScorer,
         tweets: list[Tweet],
         hint: str | None,
         names: Sequence[str],
@@ -102,22 +108,24 @@ class AuthorProfiler:
         results: dict[TweetScorer, TweetResults] = {}
         needed = {source for model, source in self._sources.items() if model.manifest.name in names}
         flags = {}
-        for source in {self._tweets, *needed}:
+        for source in {scorer, *needed}:
             scored = source.router.score(judged, hints)
             results[source] = TweetResults(source.attributes, scored.languages, scored.matrix, None)
             flags[source] = source.router.flags(scored) if source in needed else {}
-            if source is self._tweets:
+            if source is scorer:
                 readable, indexes = timeline.add(results[source], scored.languages, scored.spanish)
         # Until the last chunk, the author's language may still turn out to be any of them.
         languages = [timeline.language(hint)] if last else range(len(CODES))
         wanted = {self._models[name].get(language) for name in names for language in languages}
+        views: dict[Hashable, TimelineChunk] = {}
         for model in filter(None, wanted):
-            source = self._sources.get(model, self._tweets)
-            scores = results[source].scores
-            seen = TimelineChunk(texts, chunk.tokens(model.lexicon), indexes, scores, flags[source])
-            if model.manifest.language != "any":
-                seen = seen.select(readable)
-            timeline.observe(model, seen)
+            source = self._sources.get(model, scorer)
+            reads_all = model.manifest.language == "any"
+            if (key := (source, model.lexicon, reads_all)) not in views:
+                tokens, scores = chunk.tokens(model.lexicon), results[source].scores
+                whole = TimelineChunk(texts, tokens, indexes, scores, flags[source])
+                views[key] = whole if reads_all else whole.select(readable)
+            timeline.observe(model, views[key])
 
     def _answer(self, name: str, model: Model | None, verdict: Verdict) -> FlagResult | LabelResult:
         manifest = (model or next(iter(self._models[name].values()))).manifest

@@ -36,7 +36,8 @@ class Timeline:
             if not isinstance(text, str | None) or len(text or "") > MAX_TEXT_CHARS:
                 raise InputError(f"{name} must be a string of up to {MAX_TEXT_CHARS:,} characters.")
         given = {i: text for i, name in _SOURCES.items() if (text := profile.get(name))}
-        self._profile, self._profile_indexes = TextChunk([*given.values()]), np.array([*given])
+        self._profile = TextChunk([*given.values()]) if given else None
+        self._profile_indexes = [*given]
         self.count = self.scored_count = self._aggressive_count = 0
         # Each model's observations, and the ids: a timeline may have millions, and needs few.
         self._kept = Spool()
@@ -67,6 +68,8 @@ class Timeline:
         self.scored_count += int(np.count_nonzero(readable))
         # Each tweet has one vote at most, and one with no telling words has almost none.
         self._spanish += np.tanh(spanish[readable] / 8).sum()
+        if "aggressive" not in results.scores:
+            return readable, indexes
         flagged, scores = results.flags_of("aggressive") & readable, results.scores["aggressive"]
         found = [(-scores.item(i), indexes.item(i)) for i in flagged.nonzero()[0].tolist()]
         self._aggressive_count += len(found)
@@ -93,9 +96,9 @@ class Timeline:
             return Verdict(np.empty(0), UNSUPPORTED)
         count = self.count if model.manifest.language == "any" else self.scored_count
         predictor, observations = model.author_predictor, self._kept.items(model)
-        if predictor.reads_profile and len(self._profile_indexes):
+        if predictor.reads_profile and self._profile:
             tokens = self._profile.tokens(model.lexicon)
-            chunk = TimelineChunk(self._profile.texts, tokens, self._profile_indexes)
+            chunk = TimelineChunk(self._profile.texts, tokens, np.array(self._profile_indexes))
             observations = [predictor.observe(chunk), *observations]
         elif count == 0:
             return Verdict(np.empty(0), "too_few_tweets")

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 from typing import Any, ClassVar
 
@@ -13,6 +14,7 @@ from tamiz.limits import PLACES
 from tamiz.models.predictor import Predictor
 from tamiz.results import PROFILE_FIELDS, Evidence
 from tamiz.text import Tokens
+from tamiz.text.tokens import Joined, join
 
 #: The indexes that stand for the profile's fields in a chunk, below those of the tweets.
 PROFILE_INDEXES = {name: -1 - place for place, name in enumerate(PROFILE_FIELDS)}
@@ -38,6 +40,10 @@ class TimelineChunk:
     flags: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)
     #: In a long timeline, where a predictor that counts each term once may note those it has met.
     seen_terms: SeenTerms | None = None
+
+    @cached_property
+    def joined(self) -> Joined:
+        return join(self.texts)
 
     def select(self, chosen: NDArray[np.bool_]) -> "TimelineChunk":
         """Return the chunk of some of the tweets."""

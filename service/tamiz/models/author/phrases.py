@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from tamiz.kernels import inlined, kernel
 from tamiz.models.author.base import PROFILE_INDEXES, TimelineChunk
 from tamiz.text import CAPITALISED, CLAUSE_START, HASHTAG, QUESTION, QUOTED, SENTENCE_START
-from tamiz.text.characters import code_points
 from tamiz.text.disguises import Letters
 from tamiz.text.hashing import EMPTY_KEY, build_table, lookup, mix
 from tamiz.text.words import Words
@@ -77,8 +76,7 @@ class PhraseBook:
     def find(self, chunk: TimelineChunk) -> Mentions:
         tokens = chunk.tokens
         mentions = np.empty(len(tokens) + len(tokens.words), MENTION)
-        points = code_points("".join(chunk.texts))
-        lengths = np.fromiter(map(len, chunk.texts), np.int64, len(tokens))
+        points, lengths = chunk.joined
         count = _find(
             tokens.words, tokens.letters, tokens.bounds, tokens.retweets, points, lengths,
             chunk.indexes, self._table, self.roles, self.reaches, mentions,

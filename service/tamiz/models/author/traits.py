@@ -1,11 +1,13 @@
 """The model of country, region and occupation: built-in knowledge, and words learned from data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tamiz.kernels import kernel
 from tamiz.models.author.base import AuthorPredictor, TimelineChunk, Verdict
 from tamiz.models.author.clues import ENOUGH, Clues, Findings
 from tamiz.models.author.dialects import combine
@@ -66,15 +68,13 @@ class TraitPredictor(AuthorPredictor):
         return self.disclosures.revise(findings, told, style) if self.disclosures else findings
 
     def decide(self, observations: NDArray[Any], tweet_count: int) -> Verdict:
-        mentions, told, style, *uses = map(_joined, observations.T)
+        mentions, told, style, *uses = map(_joined, zip(*observations.tolist(), strict=True))
         findings = self.weigh(mentions, told, style)
         parts = (self.words, self.dialects)
         read = {part: part.project(own) for part, own in zip(parts, uses, strict=True) if part}
         learned = self._learned(read)
-        probabilities = softmax(self.bias + self.gains[:-1] @ findings.points[:, :-1] + learned)
-        label = int(probabilities.argmax())
+        probabilities, label, known = _add_up(findings.points, self.gains, self.bias, learned)
 
-        known = findings.points.sum(axis=0).tolist()
         by_words = learned[label] >= _ENOUGH_WORDS and any(
             part.stands_out(projection, label) for part, projection in read.items()
         )
@@ -106,7 +106,23 @@ class TraitPredictor(AuthorPredictor):
         return combine(counted, bias, learned, self.words.seen) if self.words else counted + bias
 
 
-def _joined(parts: NDArray[Any]) -> NDArray[Any]:
+@kernel
+def _add_up(
+    points: Floats, gains: Floats, bias: Floats, learned: Floats
+) -> tuple[Floats, int, Floats]:
+    """Return the probabilities, the likeliest label, and each label's points before any gain."""
+    log_odds, known = np.empty(len(bias)), np.zeros(points.shape[1])
+    for label in range(len(known)):
+        weighed = 0.0
+        for row in range(len(points)):
+            known[label] += points[row, label]
+            weighed += gains[row] * points[row, label]
+        if label < len(bias):
+            log_odds[label] = bias[label] + weighed + learned[label]
+    return softmax(log_odds), int(log_odds.argmax()), known
+
+
+def _joined(parts: Sequence[Any]) -> NDArray[Any]:
     is_whole = len(parts) == 1 or parts[0] is None
-    joined: NDArray[Any] = parts[0] if is_whole else np.concatenate(parts.tolist())
+    joined: NDArray[Any] = parts[0] if is_whole else np.concatenate(parts)
     return joined
