@@ -43,8 +43,9 @@ def _run(arguments, env=None):
 
 def _without_kernels(folder):
     package = folder / "site" / "tamiz"
-    shutil.copytree(kernels.PACKAGE, package, ignore=shutil.ignore_patterns("_compiled", "shipped"))
-    (package / "shipped").symlink_to(SHIPPED)
+    shutil.copytree(kernels.PACKAGE, package, ignore=shutil.ignore_patterns("_compiled"))
+    if not (package / "shipped").exists():
+        (package / "shipped").symlink_to(SHIPPED)
     (package / "_compiled").touch()
     return {"PYTHONPATH": str(package.parent), "NUMBA_CACHE_DIR": str(folder / "cache")}
 

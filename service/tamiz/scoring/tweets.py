@@ -17,7 +17,7 @@ from tamiz.scoring.results import TweetResults
 from tamiz.scoring.word_search import TEXT, Integers
 
 # A chunk has at most this many texts and characters, which bounds its memory and its time.
-_CHUNK_TEXTS, _CHUNK_CHARS = 4096, 1 << 20
+_CHUNK_TEXTS, _CHUNK_CHARS = 2048, 1 << 20
 
 
 class TweetScorer:

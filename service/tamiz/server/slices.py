@@ -12,30 +12,51 @@ from greenlet import getcurrent, greenlet
 from tamiz.checkpoints import on_checkpoint
 from tamiz.server.wsgi import Answer, call
 
+# A greenlet is used again, since a new one costs as much as scoring a tweet does.
+_spare: list[greenlet] = []
+
 
 class SlicedCall:
     """A call of a WSGI app, which pauses at the first checkpoint after each slice's end."""
 
     def __init__(self, app: WSGIApplication, environ: WSGIEnvironment, body: bytes) -> None:
-        def run() -> Answer:
-            on_checkpoint.set(self._pause)  # A greenlet has context variables of its own.
-            return call(app, environ, body)
-
-        self._caller, self._greenlet = getcurrent(), greenlet(run)
+        self._request = app, environ, body
+        self._greenlet: greenlet | None = None
+        self._answer: Answer | None = None
         self._slice_end = 0.0
 
     def advance(self, seconds: float) -> Answer | None:
         """Run one slice of CPU time, and return the answer if that was the last."""
         self._slice_end = thread_time() + seconds
-        answer: Answer | None = self._greenlet.switch()
-        return answer
+        if self._greenlet is None:
+            self._greenlet = _spare.pop() if _spare else _new_greenlet()
+        self._greenlet.switch(self._run)
+        if self._answer:
+            _spare[:], self._greenlet = [self._greenlet], None
+        return self._answer
 
     def close(self) -> None:
-        """Unwind the call if it is paused, and free what it holds."""
+        """Unwind the call if it is paused."""
         if self._greenlet:
             self._greenlet.throw()
-        del self._greenlet
+
+    def _run(self) -> None:
+        token = on_checkpoint.set(self._pause)  # A greenlet has context variables of its own.
+        self._answer = call(*self._request)
+        on_checkpoint.reset(token)
 
     def _pause(self) -> None:
         if thread_time() > self._slice_end:
-            self._caller.switch(None)
+            getcurrent().parent.switch()
+
+
+def _new_greenlet() -> greenlet:
+    """Return one that calls each function that it is sent, and keeps none."""
+
+    def serve() -> None:
+        while True:
+            getcurrent().parent.switch()()
+
+    started = greenlet(serve)
+    started.switch()
+    return started

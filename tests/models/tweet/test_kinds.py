@@ -79,9 +79,9 @@ def folder(tmp_path, monkeypatch, scorer):
 
 def test_the_shared_stage_runs_once_for_all_attributes_and_languages(folder, scorer):
     models = bundle.load_all(folder)
-    results = Scorer([*scorer.models, *models]).score_tweets(TEXTS * 1400)
+    results = Scorer([*scorer.models, *models]).score_tweets(TEXTS * 700)
     unmarked = scorer.score_tweets(TEXTS, mode="fast").scores["aggressive"][0]
-    assert models[0].inputs[0].predictor.calls == [4096, 104]
+    assert models[0].inputs[0].predictor.calls == [2048, 52]
     assert (
         results.scores["rude"][1:3].tolist() == results.scores["coarse"][1:3].tolist() == [0.75] * 2
     )
