@@ -71,7 +71,7 @@ def slow_clients(server: Server) -> Iterator[Figure]:
         started, waits = time.perf_counter(), []
         while slow and time.perf_counter() - started < 60:
             with closing(server.connect()) as client:
-                waits.append(_time(client, SCORE, TWEET))
+                waits.append(time_request(client, SCORE, TWEET))
             for connection in select.select(slow, [], [], 0.1)[0]:
                 del slow[connection]
             for connection, drop in slow.items():
@@ -90,8 +90,8 @@ def bulk_work(server: Server, seconds: float, must_refuse: bool = True) -> Itera
         floods = [pool.submit(_flood, server.port, body, seconds) for _ in range(BULK_CLIENTS)]
         while not all(flood.done() for flood in floods):
             with closing(server.connect()) as client:
-                tweets.append(_time(client, SCORE, TWEET))
-                probes.append(_time(client, "/readyz"))
+                tweets.append(time_request(client, SCORE, TWEET))
+                probes.append(time_request(client, "/readyz"))
             time.sleep(0.005)
     statuses = sum((flood.result() for flood in floods), Counter[int]())
     if must_refuse and set(statuses) != {200, 429}:
@@ -117,7 +117,7 @@ def slowest_requests(server: Server, seconds: float) -> Iterator[Figure]:
             while time.perf_counter() < end:
                 for name, request in others.items():
                     with closing(server.connect()) as client:
-                        waits[name].append(_time(client, *request))
+                        waits[name].append(time_request(client, *request))
         left = time.perf_counter()
         server.cpu_seconds_when_idle()
         idle_after = time.perf_counter() - left
@@ -139,7 +139,7 @@ def full_queues(server: Server) -> Iterator[Figure]:
 
     def post(body: bytes) -> None:
         with closing(server.connect()) as client:
-            _time(client, BATCH, body)
+            time_request(client, BATCH, body)
 
     bodies = [body(size) for size, _, places in reversed(QUEUES) for _ in range(places)]
     before = peak = sum(process.memory_info().rss for process in server.processes())
@@ -261,7 +261,7 @@ def no_temporary_folder(workers: int) -> Iterator[Figure]:
             process.rlimit(psutil.RLIMIT_FSIZE, (0, 0))
         failed = failures_in_reloads(server, 3)
         with closing(server.connect()) as client:
-            _time(client, "/metrics")
+            time_request(client, "/metrics")
     name = f"No temporary folder, no disk, three reloads: failed requests, of {failed.total():,}"
     yield Figure(name, failed[True], 0)
 
@@ -270,7 +270,7 @@ def unread_log(workers: int) -> Iterator[Figure]:
     """Log into a pipe that nobody reads, well past what it and the service's buffer hold."""
     source, sink = os.pipe()
     with http_load.tamiz(workers, stderr=sink) as server, closing(server.connect()) as client:
-        waits = [_time(client, SCORE, FAST_TWEET) for _ in range(10_000)]
+        waits = [time_request(client, SCORE, FAST_TWEET) for _ in range(10_000)]
         yield Figure("An unread log: slowest of 10,000 answers, ms", max(waits) * 1000, 500)
         client.close()
         started = time.perf_counter()
@@ -297,9 +297,11 @@ def worst_cases(server: Server) -> Iterator[Figure]:
     texts = [(unit * MAX_TEXT_CHARS)[:MAX_TEXT_CHARS] for unit in units]
     malformed = [b"[" * MAX_BODY_BYTES, b"[" * 400_000, b"\xff" * MAX_BODY_BYTES]
     with closing(server.connect()) as client:
-        waits = [_time(client, SCORE, encode({"text": text, "explain": True})) for text in texts]
+        waits = [
+            time_request(client, SCORE, encode({"text": text, "explain": True})) for text in texts
+        ]
         yield Figure("The longest text, explained: slowest answer, ms", max(waits) * 1000, 100)
-        waits = [_time(client, BATCH, body, refused=True) for body in malformed]
+        waits = [time_request(client, BATCH, body, refused=True) for body in malformed]
         yield Figure("Deep nesting, invalid UTF-8: slowest refusal, ms", max(waits) * 1000, 1000)
 
 
@@ -313,9 +315,11 @@ def fresh_text(server: Server) -> Iterator[Figure]:
 
     for round_number in range(1, 301):
         with closing(server.connect()) as client:
-            _time(client, BATCH, encode({"tweets": [tweet() for _ in range(990)], "mode": "fast"}))
+            time_request(
+                client, BATCH, encode({"tweets": [tweet() for _ in range(990)], "mode": "fast"})
+            )
             for _ in range(10):
-                _time(client, SCORE, encode(tweet()))
+                time_request(client, SCORE, encode(tweet()))
         if round_number in (100, 300):
             # Not PSS, which moves whenever another program maps the same libraries.
             sizes.append(sum(process.memory_info().rss for process in server.processes()) / 1e6)
@@ -336,7 +340,7 @@ def _request(target: str, body: bytes) -> bytes:
     return head + b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
 
 
-def _time(
+def time_request(
     client: HTTPConnection, path: str, body: bytes | None = None, refused: bool = False
 ) -> float:
     started = time.perf_counter()

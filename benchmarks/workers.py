@@ -61,8 +61,12 @@ def _beside_slow_clients(server: Server) -> Iterator[str]:
         time.sleep(0.5)
         started = time.perf_counter()
         try:
-            http_load.send(client, faults.SCORE, faults.TWEET)
-            yield f"{(time.perf_counter() - started) * 1000:,.0f}"
+            # One worker may have taken all the slow clients, so each request connects anew.
+            waits = []
+            for _ in range(5):
+                waits.append(faults.time_request(client, faults.SCORE, faults.TWEET))
+                client.close()
+            yield f"{max(waits) * 1000:,.0f}"
         except TimeoutError:
             yield f"over {_PATIENCE_SECONDS * 1000:,}"
         time.sleep(15 - (time.perf_counter() - started))
