@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,6 +30,8 @@ BOUNDARY_PENALTY = 0.5
 # Columns are summed in registers, this many at a time.
 _BLOCK = 5
 _BUFFER = 2048
+# Both modes have the same weights, and so share a table. Whoever holds one also holds its weights.
+_tables: WeakValueDictionary[tuple[int, ...], NDArray[np.int16]] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,11 +133,15 @@ class WeightTable:
 
     @cached_property
     def table(self) -> NDArray[np.int16]:
-        columns = [column for each in self._predictors for column in each.weights.T]
         checks = self._predictors[0].checks
+        key = (id(checks), *(id(each.weights) for each in self._predictors))
+        if (shared := _tables.get(key)) is not None:
+            return shared
+        columns = [column for each in self._predictors for column in each.weights.T]
         table = np.zeros((len(checks) + 1, -(-len(columns) // _BLOCK) * _BLOCK + 1), np.int16)
         for i, column in [*enumerate(columns), (-1, checks)]:
             table[:-1, i] = column
+        _tables[key] = table
         return table
 
     def weigh(
