@@ -4,6 +4,7 @@ Threads would each take a core, since the kernels and ONNX Runtime release the G
 can't be stopped when its client has gone.
 """
 
+from contextvars import Context
 from time import thread_time
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
@@ -41,9 +42,10 @@ class SlicedCall:
             self._greenlet.throw()
 
     def _run(self) -> None:
-        token = on_checkpoint.set(self._pause)  # A greenlet has context variables of its own.
-        self._answer = call(*self._request)
-        on_checkpoint.reset(token)
+        # The greenlet's own context would carry an extension's variables over to the next client.
+        context = Context()
+        context.run(on_checkpoint.set, self._pause)
+        self._answer = context.run(call, *self._request)
 
     def _pause(self) -> None:
         if thread_time() > self._slice_end:

@@ -1,5 +1,9 @@
 import weakref
 from contextlib import closing
+from contextvars import ContextVar
+
+from flask import Flask, g, request
+from werkzeug.test import create_environ
 
 from tamiz.checkpoints import checkpoint
 from tamiz.server.slices import SlicedCall
@@ -32,3 +36,20 @@ def test_a_finished_call_is_freed_at_once():
     reference = weakref.ref(finished)
     del finished
     assert reference() is None
+
+
+def test_no_request_sees_the_state_of_one_beside_it_or_before_it():
+    app, user = Flask("test"), ContextVar("user", default="nobody")
+
+    @app.get("/<name>")
+    def greet(name):
+        before, g.name = user.get(), name
+        user.set(name)
+        checkpoint()
+        return f"{before} {user.get()} {g.name} {request.path}"
+
+    for names in (["ana", "luis"], ["eva"]):
+        calls = [SlicedCall(app, create_environ(f"/{name}"), b"") for name in names]
+        assert not any(each.advance(-1) for each in calls)
+        answers = [each.advance(60).body.decode() for each in calls]
+        assert answers == [f"nobody {name} {name} /{name}" for name in names]
