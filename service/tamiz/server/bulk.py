@@ -8,7 +8,7 @@ import contextlib
 import multiprocessing
 import os
 import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
@@ -16,6 +16,7 @@ from multiprocessing.connection import Connection
 from socket import socket
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
+from tamiz.api import logs
 from tamiz.api.errors import Refusal
 from tamiz.limits import MAX_BODY_BYTES
 from tamiz.server.slices import SlicedCall
@@ -33,6 +34,8 @@ QUEUES = (
 _LEAST_BYTES = 32 * 1024
 _SLICE_SECONDS = 0.05
 _NICENESS = 5
+# What the child sends when an exception has got past Flask.
+_FAILED = Answer(0, [], b"")
 
 
 @dataclass
@@ -99,6 +102,8 @@ class BulkLane:
             with contextlib.suppress(RuntimeError):  # The lane is closed.
                 submit(self._pipe.send, ("drop", number))
             raise
+        if answer == _FAILED:
+            raise Refusal.from_status(500)
         return answer
 
     def _start(self, number: int, environ: WSGIEnvironment, body: bytes) -> Answer | None:
@@ -129,9 +134,22 @@ def _work(app: WSGIApplication, pipe: Connection, inherited: Iterable[Connection
                 case "start", number:
                     calls[number] = SlicedCall(app, pipe.recv(), pipe.recv_bytes())
                 case "resume", number:
-                    pipe.send(answer := calls[number].advance(_SLICE_SECONDS))
+                    answer: Answer | None = _FAILED
+                    with _logging_errors():
+                        answer = calls[number].advance(_SLICE_SECONDS)
+                    pipe.send(answer)
                     if answer:
                         calls.pop(number).close()
                     del answer
                 case "drop", number if number in calls:
-                    calls.pop(number).close()
+                    with _logging_errors():
+                        calls.pop(number).close()
+
+
+@contextlib.contextmanager
+def _logging_errors() -> Iterator[None]:
+    """Uncaught, one would fail every paused request and print its message, maybe a tweet."""
+    try:
+        yield
+    except Exception as error:
+        logs.log("error", "A bulk request failed.", **logs.describe(error))

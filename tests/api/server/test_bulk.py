@@ -1,5 +1,6 @@
 import asyncio
 import signal
+from contextlib import closing
 
 import psutil
 import pytest
@@ -16,8 +17,12 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 def echo(environ, start_response):
     body, refusal = environ["wsgi.input"].read(), environ.get("tamiz.refusal")
-    while body.startswith(b"endless"):
-        checkpoint()
+    try:
+        while body.startswith(b"endless"):
+            checkpoint()
+    finally:
+        if b"faulty" in body:  # as an extension's teardown hook may be
+            raise ValueError(body)
     start_response(f"{refusal.status if refusal else 200} Any", [])
     return [body]
 
@@ -70,6 +75,22 @@ def test_requests_take_turns_and_a_cancelled_one_frees_its_place(lane):
         return len(larger.body), (await lane.call({}, b"a place")).body
 
     assert asyncio.run(run()) == (2**20, b"a place")
+
+
+def test_an_exception_fails_its_own_request_alone_and_its_message_is_not_logged(capfd):
+    async def run(lane):
+        dropped = asyncio.create_task(lane.call({}, b"endless faulty secret"))
+        await asyncio.sleep(0)
+        with pytest.raises(Refusal) as refused:
+            await lane.call({}, b"faulty secret")
+        dropped.cancel()
+        await asyncio.wait([dropped])
+        return refused.value.status, (await lane.call({}, b"next")).body
+
+    with closing(bulk.BulkLane(echo, [])) as lane:  # It must fork after the capture has begun.
+        assert asyncio.run(run(lane)) == (500, b"next")
+    log = capfd.readouterr().err
+    assert (log.count("ValueError"), log.count("secret")) == (2, 0)
 
 
 @pytest.mark.parametrize("size", [10, 2**20], ids=["on the event loop", "in bulk"])
