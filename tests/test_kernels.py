@@ -83,13 +83,46 @@ def test_compiling_is_announced_and_paid_once_wherever_it_can_be_kept(
         assert caplog.text.count("Compiling") == messages
 
 
-def test_no_code_is_loaded_from_a_folder_that_others_can_write_to(build, tmp_path):
-    for name in ("compiled", "home"):
+def is_compiled_again(add):
+    assert add(10) == 11
+    return not any(add.stats.cache_hits.values())
+
+
+@pytest.mark.parametrize("blocked", [["compiled"], ["compiled", "home"]], ids=str)
+@pytest.mark.parametrize("exposure", ["writable", "another's", "inside another's"])
+def test_no_code_is_loaded_from_a_folder_that_others_can_write_to(
+    build, tmp_path, blocked, exposure
+):
+    if exposure != "writable" and os.getuid():
+        pytest.skip("Only root can give a folder away")
+    for name in blocked:
         (tmp_path / name).touch()
     build(1)(10)
-    (tmp_path / f"tamiz-{os.getuid()}").chmod(0o777)
-    add = build(1)
-    assert (add(10), sum(add.stats.cache_hits.values())) == (11, 0)
+    [folder] = [index.parent for index in tmp_path.rglob("*.nbi")]
+    if exposure == "writable":
+        folder.chmod(0o777)
+    else:
+        os.chown(folder if exposure == "another's" else folder.parent, 12345, -1)
+    assert is_compiled_again(build(1))
+
+
+def test_an_account_with_no_home_keeps_nothing_in_the_working_folder(build, tmp_path, monkeypatch):
+    (tmp_path / "compiled").touch()
+    (working := tmp_path / "working").mkdir()
+    monkeypatch.chdir(working)
+    monkeypatch.delenv("NUMBA_CACHE_DIR")
+    monkeypatch.setattr(kernels, "user_cache_dir", lambda name: f"~/.cache/{name}")
+    assert [is_compiled_again(build(1)) for _ in range(2)] == [True, False]
+    assert not [*working.iterdir()]
+
+
+def test_an_upgrade_of_any_module_outdates_the_users_cache(build, tmp_path, monkeypatch):
+    (tmp_path / "compiled").touch()
+    (package := tmp_path / "package").mkdir()
+    monkeypatch.setattr(kernels, "PACKAGE", package)
+    for limit, expected in [(1, True), (1, False), (2, True)]:
+        (package / "limits.py").write_text(f"LIMIT = {limit}")
+        assert is_compiled_again(build(1)) == expected
 
 
 def test_scoring_a_file_imports_neither_a_compiler_nor_the_author_models(scorer):

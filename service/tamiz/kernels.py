@@ -65,15 +65,24 @@ def _digest(*files: Path) -> bytes:
 def _cache_folders() -> Iterator[Path]:
     """Yield the package's own cache, and then those for a user who can't write to it."""
     yield CACHE
-    installation = hashlib.sha256(os.fsencode(PACKAGE)).hexdigest()[:16]
-    yield Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("tamiz"), installation)
-    # For an account with no home. Whoever else could write there could have their code run.
+    # These outlive an upgrade, which may change a constant that a kernel takes from any module.
+    sources = _digest(*sorted(PACKAGE.rglob("*.py")))
+    installation = hashlib.sha256(os.fsencode(PACKAGE) + sources).hexdigest()[:16]
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        yield Path(chosen, installation).absolute()
+    # For an account with no home, it is a path from the working folder.
+    elif (usual := Path(user_cache_dir("tamiz"))).is_absolute():
+        yield usual / installation
     with suppress(AttributeError, OSError):
-        folder = Path(tempfile.gettempdir(), f"tamiz-{os.getuid()}")
-        folder.mkdir(0o700, exist_ok=True)
-        status = folder.lstat()
-        if status.st_uid == os.getuid() and not status.st_mode & 0o077:
-            yield folder / installation
+        yield Path(tempfile.gettempdir(), f"tamiz-{os.getuid()}-{installation}")
+
+
+def _is_trusted(folder: Path) -> bool:
+    """Tell whether no other user can have put code in a folder. Even a home may be in /tmp."""
+    if folder == CACHE or not hasattr(os, "getuid"):
+        return True
+    owners = {each.lstat().st_uid for each in (folder, *folder.parents)}
+    return owners <= {0, os.getuid()} and not folder.stat().st_mode & 0o022
 
 
 @cache
@@ -125,14 +134,16 @@ class _Files:
     def save(self, key: Any, data: Any) -> None:
         for folder in _cache_folders():
             with suppress(*_UNUSABLE):
-                folder.mkdir(parents=True, exist_ok=True)
-                self._index(folder).save(key, ((self._build, key), data))
-                return
+                folder.mkdir(0o777 if folder == CACHE else 0o700, parents=True, exist_ok=True)
+                if _is_trusted(folder):
+                    self._index(folder).save(key, ((self._build, key), data))
+                    return
 
     def load(self, key: Any) -> Any:
         for folder in _cache_folders():
             with suppress(*_UNUSABLE):
-                if (entry := self._index(folder).load(key)) and entry[0] == (self._build, key):
+                entry = _is_trusted(folder) and self._index(folder).load(key)
+                if entry and entry[0] == (self._build, key):
                     return entry[1]
         _announce_compiling()
         return None
