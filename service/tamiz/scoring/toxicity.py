@@ -8,6 +8,7 @@ from typing import Any
 
 from tamiz.limits import PLACES
 from tamiz.models import bundle
+from tamiz.models.logit import logit
 
 SEVERITY_FILE = "severity.json"
 
@@ -31,8 +32,7 @@ def toxicity(scores: Mapping[str, float]) -> float | None:
 
 
 def log_odds(score: float) -> float:
-    score = min(max(score, _EDGE), 1 - _EDGE)
-    return math.log(score / (1 - score))
+    return float(logit(score, _EDGE))
 
 
 @dataclass(frozen=True)

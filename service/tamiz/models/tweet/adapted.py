@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from tamiz.models.logit import logit
 from tamiz.models.predictor import Floats
 from tamiz.models.tweet.base import ChunkScores
 from tamiz.models.tweet.encoder import Encoded
 from tamiz.models.tweet.passages import PassagePredictor, WeightTable
-from tamiz.models.tweet.two_stage import TwoStagePredictor, logit
+from tamiz.models.tweet.two_stage import TwoStagePredictor
 from tamiz.results import Span
 from tamiz.text import Tokens
 

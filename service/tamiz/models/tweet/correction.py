@@ -15,10 +15,11 @@ from scipy import sparse
 from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
+from tamiz.models.logit import logit
 from tamiz.models.predictor import Floats
 from tamiz.models.tweet.adapted import AdaptedPredictor
 from tamiz.models.tweet.passages import MAX_PASSAGE, PassagePredictor, WeightTable, place
-from tamiz.models.tweet.two_stage import TwoStagePredictor, logit
+from tamiz.models.tweet.two_stage import TwoStagePredictor
 from tamiz.text import Tokens, features
 
 # The priors' standard deviations, in log-odds, chosen on the shipped models' development texts.

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tamiz.errors import ModelError
+from tamiz.models.logit import logit
 from tamiz.models.predictor import Floats
 from tamiz.models.tweet.base import ChunkScores, GroupScorer, Member, TextChunk, TweetPredictor
 from tamiz.models.tweet.encoder import ENCODER, Encoded, EncoderPredictor
@@ -18,7 +19,6 @@ from tamiz.text import Lexicon, Tokens
 
 # The encoder gives every word some share. Smaller ones than this are noise.
 _SMALLEST_SHARE = 0.1
-_SUREST = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +97,3 @@ class TwoStagePredictor(TweetPredictor):
         if spans is not None:
             for text in rows.tolist():
                 spans[text, column] = self._spans(spans[text, column], tokens, encoded, text)
-
-
-def logit(scores: Floats) -> Floats:
-    scores = np.minimum(np.maximum(scores, _SUREST), 1 - _SUREST)
-    return np.log(scores / (1 - scores))

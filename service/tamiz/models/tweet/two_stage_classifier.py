@@ -13,12 +13,13 @@ from sklearn.utils.validation import check_is_fitted
 from tamiz.errors import EstimatorError
 from tamiz.models import bundle
 from tamiz.models.classifier import ArrayClassifier, TextStep, check_labels
+from tamiz.models.logit import logit
 from tamiz.models.model import Model
 from tamiz.models.predictor import Floats
 from tamiz.models.transformers import tokens_of
 from tamiz.models.tweet.encoder import ENCODER, EncoderPredictor
 from tamiz.models.tweet.passage_classifier import PassageClassifier
-from tamiz.models.tweet.two_stage import TwoStagePredictor, logit
+from tamiz.models.tweet.two_stage import TwoStagePredictor
 from tamiz.text import Tokens
 
 _FOLDS = 3
