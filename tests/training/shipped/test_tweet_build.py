@@ -44,7 +44,7 @@ pretrained = []
 classifier = { epochs = 6, min_texts = 2 }
 first_stage = { corpus_weight = 1, inferred_weight = 0.2, presumed_share = 1, presumed_weight = 1 }
 presumed_harmless = { sources = ["ordinary-es", "ordinary-en"], share = 0.3, passes = 1 }
-model_labelled = { weight = 2, passes = 2, variations = 1 }
+model_labelled = { weight = 2, passes = 2 }
 """
 TESTS = """
 meanings = { aggressive = "Insults.", hateful = "Hate.", shouting = "Shouts." }
@@ -76,7 +76,7 @@ def tiny_encoder(folder):
     config = transformers.BertConfig(vocab_size=110, num_hidden_layers=2, **shape)
     transformers.BertModel(config).save_pretrained(folder)
     (folder / "sentencepiece.bpe.model").write_bytes(pieces.getvalue())
-    return {"model": str(folder), "vocabulary": {"pieces": 90, "words": 20}, "dropout": 0.0}
+    return {"model": str(folder), "vocabulary": 90, "dropout": 0.0}
 
 
 @pytest.fixture
@@ -131,23 +131,16 @@ def project(tmp_path, monkeypatch):
     }
     config["attributes"]["hateful"]["implies"] = "aggressive"
     base = tiny_encoder(tmp_path / "pretrained")
-    descent = {"rate": 1e-2, "head_rate": 3e-2, "pieces": 400, "share_weight": 0.05}
-    labelled = descent | {"passes": 2, "departure_penalty": 0.01}
-    config["encoder"] = base | {
-        "layers": [1],
-        "fine_tuning": labelled,
-        "teacher": base | labelled,
-        "distillation": descent | {"epochs": 1, "state_weight": 1},
-    }
+    rounds = [{"share": 1}, {"share": 1, "keep": 0.7, "share_weight": 0.05}]
+    descent = {"rate": 1e-2, "head_rate": 3e-2, "pieces": 400, "departure_penalty": 0.01}
+    config["encoder"] = base | descent | {"rounds": rounds}
     return config, corpora
 
 
-@pytest.mark.parametrize("distil", [False, True])
-def test_the_tweet_models_are_built_with_their_cards_and_served(project, distil):
+def test_the_tweet_models_are_built_with_their_cards_and_served(project):
     from tamiz.training.shipped import tweets
 
     config, corpora = project
-    config["encoder"]["distil"] = distil
     for built in tweets.build(config, corpora):
         folder = bundle.SHIPPED / built.model.manifest.key
         cards.publish(built.model, folder, built.card, built.files, with_inputs=False)
@@ -165,16 +158,76 @@ def test_the_tweet_models_are_built_with_their_cards_and_served(project, distil)
     assert "| corpus-es.hateful |" in (bundle.SHIPPED / "encoder-any/README.md").read_text("utf-8")
 
 
+class RandomBatches:
+    pieces = torch.randint(3, 100, (200, 8), generator=torch.Generator().manual_seed(0))
+
+    def plan(self, rows, budget, random):
+        return [(torch.from_numpy(rows), 8)]
+
+    def take(self, rows, width):
+        return self.pieces[rows], torch.ones(len(rows), width, dtype=bool)
+
+
+def random_network(folder):
+    from tamiz.training.encoder.network import Network
+
+    body = transformers.AutoModel.from_pretrained(tiny_encoder(folder)["model"])
+    network = Network(body, [0, 1, 0]).eval()
+    for parameter in network.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter)
+    return network
+
+
+def test_pruning_removes_the_units_that_others_can_stand_in_for(tmp_path):
+    from tamiz.training.encoder.pruning import prune
+
+    network, batches = random_network(tmp_path), RandomBatches()
+    first, second = network.body.encoder.layer
+    heads = second.attention.self
+    for twinned in (heads.query, heads.key, heads.value):
+        for parameter in twinned.parameters():
+            parameter.data[16:] = parameter.data[:16]
+    first.output.dense.weight.data[:, ::2] = 0
+    texts = batches.take(torch.arange(200), 8)
+    before = network(*texts).log_odds.detach().numpy()
+    prune(network, batches, 200, 0.76)
+    layers = [(each.attention.self.query, each.intermediate.dense) for each in (first, second)]
+    assert [[part.out_features for part in parts] for parts in layers] == [[32, 16], [16, 32]]
+    assert network(*texts).log_odds.detach().numpy() == pytest.approx(before, abs=0.01)
+
+
+def test_a_run_that_is_cut_off_goes_on_to_the_same_weights(project, monkeypatch, tmp_path):
+    from tamiz.text import builtin_lexicon, tokenise
+    from tamiz.training.encoder import fitting
+    from tamiz.training.shipped import tweet_data, tweet_encoder, tweet_texts
+
+    config, corpora = project
+    config["encoder"]["rounds"][1].pop("share_weight")
+    data = tweet_data.gather(config, corpora, bundle.SHIPPED)
+    texts = tweet_texts.training_texts(data, tokenise(data.texts, builtin_lexicon()), config)
+    whole = tweet_encoder.trained_encoder(texts, data.texts, config).network
+
+    def cut_off(*_):
+        if any(tmp_path.rglob("progress-1.pt")):
+            raise InterruptedError
+
+    monkeypatch.setenv("HOME", str(tmp_path / "again"))
+    monkeypatch.setattr(fitting, "_REPORT_STEPS", 10)
+    with monkeypatch.context() as patch, pytest.raises(InterruptedError):
+        patch.setattr(fitting._log, "info", cut_off)
+        tweet_encoder.trained_encoder(texts, data.texts, config)
+    resumed = tweet_encoder.trained_encoder(texts, data.texts, config).network
+    assert torch.allclose(resumed.head.weight, whole.head.weight, atol=1e-4)
+
+
 def test_the_graph_gives_what_the_network_does(tmp_path):
     from onnxruntime import InferenceSession
 
     from tamiz.training.encoder.export import export
-    from tamiz.training.encoder.network import Network
+    from tamiz.training.encoder.pruning import prune
 
-    body = transformers.AutoModel.from_pretrained(tiny_encoder(tmp_path)["model"])
-    network = Network(body, [0, 1, 0]).eval()
-    for parameter in network.parameters():
-        parameter.data += 0.1 * torch.randn_like(parameter)
+    network = random_network(tmp_path)
+    prune(network, RandomBatches(), 200, 0.6)
     blends = np.array([[1, 0.5], [0, 0], [0, 0.5]], np.float32)
     pieces = np.array([1, 7, 30, 55, 9, 2])
     apart, raising = (np.array([[0, m], [-np.inf, 0]], np.float32) for m in (-np.inf, 50))

@@ -1,1 +1,1 @@
-"""Trains the second stage: a small encoder, on the labels or on a large teacher's scores."""
+"""Trains the second stage: a pretrained encoder, fine-tuned and pruned."""

@@ -1,7 +1,6 @@
-"""Altered copies of texts: some that keep their labels, and freer ones for the teacher to label."""
+"""Altered copies of texts that keep their labels."""
 
 import random
-from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -13,18 +12,12 @@ _MAX_WORDS = 80
 
 
 class Augmenter:
-    """``neighbours`` has, for some words, others of a like meaning."""
-
-    def __init__(
-        self, data: TrainingTexts, neighbours: Mapping[str, Sequence[str]], seed: int
-    ) -> None:
-        self._data, self._neighbours, self._random = data, neighbours, random.Random(seed)
+    def __init__(self, data: TrainingTexts, seed: int) -> None:
+        self._data, self._random = data, random.Random(seed)
         guideline = data.targets[:, : len(set(data.attributes))]
         harmless = (guideline == 0).all(axis=1) & ~data.held_out
         languages = [data.languages == language for language in range(len(data.swaps))]
         self._harmless = [np.flatnonzero(harmless & each).tolist() for each in languages]
-        copies = np.ceil(data.variations).astype(int)
-        self._varied = [np.arange(len(copies)).repeat(copies * each).tolist() for each in languages]
 
     def same_meaning(self, row: int) -> str:
         """Return the text, often with other rude or identity words, padding or typing slips."""
@@ -39,36 +32,9 @@ class Augmenter:
             words = [word for word in words if word not in ".,"]
         return " ".join(words)
 
-    def variation(self, row: int) -> str:
-        """Return a text that begins from this one, and may mean something else."""
-        words, language = self._data.texts[row].split(), self._data.languages[row]
-        draw = self._random.random()
-        if draw < 0.25:
-            other = self._data.texts[self._random.choice(self._varied[language])].split()
-            words = words[: self._cut(words)] + other[self._cut(other) :]
-        elif draw < 0.4:
-            start = self._random.randrange(len(words) + 1) // 2
-            words = words[start : start + self._random.randint(1, 14)]
-        elif draw < 0.5:
-            words = self._padded(words, language)
-        if draw >= 0.5 or self._random.random() < 0.3:
-            words = [self._reworded(word) for word in self._swapped(words, language)]
-        if self._random.random() < 0.15:
-            words = self._misspelt(words)
-        return " ".join(words)
-
-    def _cut(self, words: Words) -> int:
-        return round(self._random.triangular(0, len(words)))
-
     def _swapped(self, words: Words, language: int) -> Words:
         swaps = self._data.swaps[language]
         return [self._random.choice(swaps[word]) if word in swaps else word for word in words]
-
-    def _reworded(self, word: str) -> str:
-        draw = self._random.random()
-        if draw < 0.22 and word in self._neighbours:
-            return self._random.choice(self._neighbours[word])
-        return word if draw < 0.95 else ""
 
     def _padded(self, words: Words, language: int) -> Words:
         for _ in range(self._random.randint(1, 4)):

@@ -95,7 +95,7 @@ def _body(graph: _Graph, weights: dict[str, Any], config: Any) -> str:
     for layer in (f"encoder.layer.{i}" for i in range(config.num_hidden_layers)):
         parts = [of(f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
         joined = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
-        heads = config.num_attention_heads
+        heads = len(parts[0][1]) * config.num_attention_heads // config.hidden_size
         attended = graph.add("Attention", states, *joined, domain=_FUSED, num_heads=heads)
         states = add_and_normalise(attended, states, f"{layer}.attention.output")
         matrix, bias = of(f"{layer}.intermediate.dense")

@@ -1,4 +1,4 @@
-"""The losses and the descent that fit a network to labels, or to a teacher's scores."""
+"""The losses and the descent that fit a network to labels."""
 
 import logging
 from collections.abc import Callable
@@ -16,11 +16,38 @@ from tamiz.training.encoder.network import Network, Outputs
 _log = logging.getLogger(__name__)
 
 _WARM_UP = 0.06
-_TEMPERATURE = 2.0
 _CORPUS_HEAD_WEIGHT = 0.1
 _REPORT_STEPS = 200
+_HEAD_TEXTS = 3000
+_HEAD_PENALTY = 2.0
 # Below this log-odds a text is plainly harmless, and no word needs to answer for the difference.
 _PLAINLY_HARMLESS = -4.0
+
+
+def fit_heads(network: Network, batches: Batches, targets: Tensor) -> None:
+    """Fit the heads alone, to the pretrained body's states of the first texts.
+
+    Heads that start from nothing push the whole body towards the base rates, which wipes out much
+    of what it knew (Kumar et al. 2022).
+    """
+    wanted = targets[:_HEAD_TEXTS].float()
+    states, known = predict(network, batches, len(wanted))[1].float(), ~wanted.isnan()
+    optimiser = torch.optim.LBFGS(
+        network.head.parameters(), max_iter=100, line_search_fn="strong_wolfe"
+    )
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        errors = functional.binary_cross_entropy_with_logits(
+            network.head(states) @ network.ties, wanted.nan_to_num(), reduction="none"
+        )
+        size = network.head.weight.square().sum() + 0.01 * network.head.bias.square().sum()
+        total: Tensor = (errors * known).sum() + _HEAD_PENALTY * size
+        total.backward()
+        return total
+
+    optimiser.step(loss)
+    optimiser.zero_grad()
 
 
 def fit_labels(
@@ -48,38 +75,6 @@ def fit_labels(
 
     plan = batches.plan(np.arange(len(targets)), settings["pieces"], np.random.default_rng(0))
     _descend(network, plan, loss, settings, progress)
-
-
-def fit_teacher_scores(
-    network: Network,
-    batches: Batches,
-    rows: np.ndarray,
-    teacher: tuple[Tensor, Tensor],
-    settings: dict[str, Any],
-) -> None:
-    """Match the ``teacher``'s log-odds and states on some rows."""
-    log_odds, states = teacher
-    centre, spread = states[:50_000].float().mean(0), states[:50_000].float().std(0) + 1e-6
-    projection = nn.Linear(network.head.in_features, states.shape[1], device=batches.device)
-
-    def loss(rows: Tensor, width: int) -> Tensor:
-        pieces, mask = batches.take(rows, width)
-        outputs = network(pieces, mask)
-        errors = functional.binary_cross_entropy_with_logits(
-            outputs.log_odds / _TEMPERATURE,
-            (log_odds[rows] / _TEMPERATURE).sigmoid(),
-            reduction="none",
-        )
-        apart = (projection(outputs.state) - (states[rows] - centre) / spread).square().mean(1)
-        total: Tensor = _TEMPERATURE**2 * _weighted_sum(network, errors)
-        total = total + settings["state_weight"] * apart.sum()
-        unexplained = _unexplained(network, batches, pieces, mask, outputs)
-        return (total + settings["share_weight"] * unexplained) / 1024
-
-    random = np.random.default_rng(0)
-    epochs = [batches.plan(rows, settings["pieces"], random) for _ in range(settings["epochs"])]
-    plan = [batch for epoch in epochs for batch in epoch]
-    _descend(nn.ModuleList([network, projection]), plan, loss, settings, None)
 
 
 def _unexplained(
@@ -111,7 +106,7 @@ def predict(network: Network, batches: Batches, count: int) -> tuple[Tensor, Ten
     states = torch.empty(count, width, dtype=torch.float16, device=batches.device)
     network.eval()
     with torch.no_grad(), _mixed_precision(batches.device):
-        for rows, size in batches.plan(np.arange(count), 1 << 15, np.random.default_rng(0)):
+        for rows, size in batches.plan(np.arange(count), 2048, np.random.default_rng(0)):
             outputs = network(*batches.take(rows, size))
             log_odds[rows], states[rows] = outputs.log_odds, outputs.state.half()
     return log_odds, states
@@ -130,9 +125,10 @@ def _descend(
     settings: dict[str, Any],
     progress: Path | None,
 ) -> None:
+    # Most word pieces are seen seldom, so they learn at the heads' higher rate.
     groups: dict[bool, list[nn.Parameter]] = {True: [], False: []}
     for name, parameter in module.named_parameters():
-        groups["body." in name].append(parameter)
+        groups["body." in name and "word_embeddings" not in name].append(parameter)
     rates = {True: settings["rate"], False: settings["head_rate"]}
     optimiser = torch.optim.AdamW(
         [{"params": group, "lr": rates[is_body]} for is_body, group in groups.items()],

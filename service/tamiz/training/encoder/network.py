@@ -41,10 +41,7 @@ class Network(nn.Module):
         self.guideline_heads = len(set(attributes))
 
     def forward(self, pieces: Tensor, mask: Tensor) -> Outputs:
-        # XLM-RoBERTa numbers positions from one past its padding piece.
-        first = getattr(self.body.embeddings, "padding_idx", -1) + 1
-        places = first + torch.arange(pieces.shape[1], device=pieces.device)[None]
-        embedded = self.body.embeddings(input_ids=pieces, position_ids=places)
+        embedded = self.body.embeddings(input_ids=pieces)
         states = self.body.encoder(embedded, attention_mask=mask[:, None, None])[0]
         with torch.autocast(pieces.device.type, enabled=False):
             states = states.float() * mask[..., None]
@@ -55,7 +52,7 @@ class Network(nn.Module):
 
 
 def pretrained_body(settings: dict[str, Any], vocabulary: Vocabulary) -> Any:
-    """Load ``settings["model"]`` with the vocabulary's pieces, and only the listed ``layers``."""
+    """Load ``settings["model"]`` with the vocabulary's pieces."""
     dropout = settings["dropout"]
     body = AutoModel.from_pretrained(
         settings["model"],
@@ -66,7 +63,5 @@ def pretrained_body(settings: dict[str, Any], vocabulary: Vocabulary) -> Any:
     table = body.embeddings.word_embeddings.weight.detach()
     rows = torch.stack([table[each].mean(0) for each in vocabulary.rows])
     body.embeddings.word_embeddings = nn.Embedding.from_pretrained(rows, freeze=False)
-    kept = settings.get("layers", range(len(body.encoder.layer)))
-    body.encoder.layer = nn.ModuleList(body.encoder.layer[i] for i in kept)
-    body.config.vocab_size, body.config.num_hidden_layers = len(rows), len(kept)
+    body.config.vocab_size = len(rows)
     return body

@@ -1,4 +1,4 @@
-"""What the encoders learn from."""
+"""What the encoder learns from."""
 
 from dataclasses import dataclass
 
@@ -12,9 +12,8 @@ class TrainingTexts:
 
     ``targets`` has a column for each head, NaN where unknown. The first heads are the attributes
     under the guideline. Each other is one corpus's label, and ``attributes`` gives the head that
-    it departs from. Fine-tuning sees a text ``passes`` times, and the transfer set has about
-    ``variations`` altered copies of it. ``swaps`` has, for each language, the words that may stand
-    in for a rude or identity word.
+    it departs from. Fine-tuning sees a text ``passes`` times. ``swaps`` has, for each
+    language, the words that may stand in for a rude or identity word.
     """
 
     texts: list[str]
@@ -22,6 +21,5 @@ class TrainingTexts:
     targets: NDArray[np.float16]
     attributes: list[int]
     passes: NDArray[np.float64]
-    variations: NDArray[np.float64]
     held_out: NDArray[np.bool_]
     swaps: list[dict[str, list[str]]]

@@ -32,12 +32,13 @@ def count_words(texts: Iterable[str], pattern: str = r"\S+") -> Counter[str]:
 
 
 def cut_vocabulary(
-    pretrained: bytes, written: Counter[str], normalised: Counter[str], pieces: int, words: int
+    pretrained: bytes, written: Counter[str], normalised: Counter[str], pieces: int
 ) -> Vocabulary:
-    """Keep the commonest ``pieces``, and add the commonest ``words`` that those would split.
+    """Keep the commonest ``pieces``, and add the marks and emoji of the ``normalised`` words.
 
     ``written`` counts words as people wrote them. A folded piece such as "mexico" inherits the
     embedding of its commonest spelling, "México". An emoji that is new inherits its name's.
+    Whole words are not added: the pretrained layers misread the mean of a word's pieces.
     """
     base = SentencePieceProcessor(model_proto=pretrained)
     used: Counter[int] = Counter()
@@ -68,9 +69,6 @@ def cut_vocabulary(
         elif len(word) == 1 and not word.isalnum():
             name = word if base.piece_to_id(word) else unicodedata.name(word, "symbol").lower()
             add(OPENS_WORD + word, count, name)
-        elif words and word.isalpha():
-            add(OPENS_WORD + word, count, word)
-            words -= 1
     del counts[""]
     ordered = [piece for piece, _ in counts.most_common()]
     return Vocabulary(

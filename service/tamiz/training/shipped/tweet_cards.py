@@ -1,5 +1,6 @@
 """Measures the tweet models and the encoder, and fills in their cards."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -90,10 +91,7 @@ class CardWriter:
         card = profiles.card(
             "encoder",
             model=settings["model"],
-            layers=len(settings["layers"]),
-            training=f"distilled from a fine-tuned `{settings['teacher']['model']}`"
-            if settings["distil"]
-            else "fine-tuned on the data below",
+            keep=math.prod(each.get("keep", 1) for each in settings["rounds"]),
             gate_share=config["gate_share"],
             agreement=table(header, tweet_fairness.agreement(self._data)),
         )

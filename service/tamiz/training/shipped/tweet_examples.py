@@ -1,16 +1,14 @@
-"""What the linear models and the gate learn from: labels, or a teacher's scores if there is one."""
+"""What the linear models and the gate learn from."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from tamiz.models.tweet.descent import PassageExamples
-from tamiz.text import Tokens, builtin_lexicon, tokenise
-from tamiz.training.shipped.tweet_data import LANGUAGES, TweetData, presumed_harmless
-from tamiz.training.shipped.tweet_encoder import TeacherScores
+from tamiz.text import Tokens
+from tamiz.training.shipped.tweet_data import TweetData, presumed_harmless
 
 
 def from_labels(data: TweetData, tokens: Tokens, config: dict[str, Any]) -> PassageExamples:
@@ -44,28 +42,6 @@ def from_labels(data: TweetData, tokens: Tokens, config: dict[str, Any]) -> Pass
     targets = sums[kept] / weights[kept].clip(1e-9)
     languages = data.languages[kept].astype(np.int64)
     return PassageExamples(tokens.select(kept), targets, weights[kept], languages, sources[kept])
-
-
-def from_teacher(
-    data: TweetData, teacher: TeacherScores, blends: NDArray[np.float32], config: dict[str, Any]
-) -> PassageExamples:
-    """Take the training texts and their variations, but only some of the plainly harmless ones."""
-    settings, rows = config["first_stage"], np.append(np.arange(len(data.texts)), teacher.varied)
-    languages = data.languages[rows].astype(np.int64)
-    by_language = (teacher.log_odds @ blends).reshape(len(rows), len(LANGUAGES), -1)
-    targets = expit(by_language[np.arange(len(rows)), languages].astype(np.float64))
-    drawn = np.random.default_rng(0).random(len(rows)) < settings["presumed_share"]
-    is_ours = data.model_labelled[rows] & (np.arange(len(rows)) < len(data.texts))
-    kept = ~data.held_out[rows] & ((targets.max(axis=1) > 0.02) | drawn | is_ours)
-    texts = [*data.texts, *teacher.variations]
-    weights = np.where(is_ours, config["model_labelled"]["weight"], 1.0)[kept, None]
-    return PassageExamples(
-        tokenise([texts[i] for i in np.flatnonzero(kept)], builtin_lexicon()),
-        targets[kept],
-        weights.repeat(targets.shape[1], axis=1),
-        languages[kept],
-        np.zeros(kept.sum(), np.int64),
-    )
 
 
 def for_gate(examples: PassageExamples, config: dict[str, Any]) -> PassageExamples:

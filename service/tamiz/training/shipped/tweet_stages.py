@@ -29,10 +29,7 @@ class Stages:
 
 def fit_stages(data: TweetData, tokens: Tokens, trained: Trained, config: dict[str, Any]) -> Stages:
     blends = blend_matrix(data.heads, config)
-    if trained.teacher:
-        examples = tweet_examples.from_teacher(data, trained.teacher, blends, config)
-    else:
-        examples = tweet_examples.from_labels(data, tokens, config)
+    examples = tweet_examples.from_labels(data, tokens, config)
     passages = fit_passages(examples, config)
     ordinary = data.held_out & np.isin(data.sources, config["ordinary"])
     encoder = EncoderPredictor(

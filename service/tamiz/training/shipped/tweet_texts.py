@@ -1,4 +1,4 @@
-"""Turns the gathered tweets into what the encoders learn from."""
+"""Turns the gathered tweets into what the encoder learns from."""
 
 from collections import Counter, defaultdict
 from itertools import pairwise
@@ -16,27 +16,24 @@ _MIN_SWAP_COUNT = 12
 
 def training_texts(data: TweetData, tokens: Tokens, config: dict[str, Any]) -> TrainingTexts:
     texts = [" ".join(punctuated(tokens, *bounds)) for bounds in pairwise(tokens.bounds.tolist())]
-    passes, variations = np.zeros((2, len(texts)))
+    passes = np.zeros(len(texts))
     targets, names = data.labels.copy(), list(config["attributes"])
     for name, source in config["sources"].items():
         own = data.sources == name
-        passes[own], variations[own] = source.get("passes", 0), source.get("variations", 0)
+        passes[own] = source.get("passes", 0)
         for attribute in source["labels"] if source.get("follows_guideline") else ():
             targets[own, names.index(attribute)] = data.label(f"{name}.{attribute}")[own]
     presumed = presumed_harmless(data, tokens, config, config["presumed_harmless"]["share"])
     targets[presumed, : len(names)], passes[presumed] = 0, config["presumed_harmless"]["passes"]
     ours = data.model_labelled
     passes[ours] = np.maximum(passes[ours], config["model_labelled"]["passes"])
-    variations[ours] = np.maximum(variations[ours], config["model_labelled"]["variations"])
     passes[data.held_out | np.isnan(targets).all(axis=1)] = 0
-    variations[data.held_out] = 0
     return TrainingTexts(
         texts,
         data.languages,
         targets,
         [names.index(head.rpartition(".")[2]) for head in data.heads],
         passes,
-        variations,
         data.held_out,
         _swaps(texts, data, config["swapped_classes"]),
     )

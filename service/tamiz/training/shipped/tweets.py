@@ -44,8 +44,7 @@ def assemble(
 ) -> tuple[Model, list[tuple[Model, Tuning]]]:
     """Return the encoder, and each attribute's calibrated model in each language."""
     credits = [*held_out.data.credits, *config["pretrained"]]
-    recipe = "distilled" if config["encoder"]["distil"] else "fine-tuned"
-    manifest = Manifest("encoder", "any", "encoder", recipe, stages.encoder.columns)
+    manifest = Manifest("encoder", "any", "encoder", "fine-tuned", stages.encoder.columns)
     encoder = Model(manifest, stages.encoder, builtin_lexicon()).revised(data=credits)
     tuned: list[tuple[Model, Tuning]] = []
     for name, attribute in config["attributes"].items():
