@@ -47,6 +47,7 @@ def test_folds(written, normalised):
 @pytest.mark.parametrize(
     "stand_in",
     [
+        *("@chairo", "@pendejo", "@Asqueroso", "@zorra_", "@bitch"),
         *("@ana_99", "@USUARIO", "@user", "#USER#", "#HASHTAG#", "#URL#", "<URL>", "URL"),
         *("https://t.co/Ab3", "www.example.com/a?b=1", "pic.twitter.com/x"),
     ],
@@ -135,3 +136,9 @@ def test_neighbours_make_no_difference(texts):
 
 def test_select_keeps_the_chosen_texts():
     assert list(read("uno dos", "tres", "").select(np.array([False, True, True]))) == ["tres", ""]
+
+
+@pytest.mark.parametrize(("written", "meant"), [("@nimal", "animal"), ("@sshole", "asshole")])
+def test_an_at_sign_that_stands_for_a_letter_opens_no_mention(written, meant):
+    tokens = tokenise([written], builtin_lexicon())
+    assert tokens.spell(0, len(tokens.words)) == [meant]

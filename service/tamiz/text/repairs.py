@@ -15,6 +15,7 @@ from tamiz.text.disguises import (
     unmask,
 )
 from tamiz.text.hashing import lookup
+from tamiz.text.placeholders import skip_mention
 from tamiz.text.scan import (
     LETTER_COUNT,
     MAX_JOINED,
@@ -94,6 +95,16 @@ def read_spaced(scan: Scan, start: int, stop: int) -> int:
 
 
 @routine
+def _is_rude_handle(scan: Scan, start: int, end: int, length: int) -> bool:
+    """Tell a mention such as "@rata" from "@nimal", whose hostile word needs the "@"."""
+    if folded(scan.glyphs[start]) != ord("@") or skip_mention(scan.glyphs, start) < end:
+        return False
+    first = scan.state[LETTER_COUNT]
+    rest = lookup(scan.table, key_of(scan.letters, first + 1, length - 1))
+    return bool(scan.letters[first] == folded(scan.glyphs[start + 1]) or is_hostile(rest))
+
+
+@routine
 def read_disguised(scan: Scan, start: int, stop: int) -> int:
     """Read a hostile word with symbols in it, as in "pen-de-jo", "id!ota" or "p*ta".
 
@@ -123,7 +134,7 @@ def read_disguised(scan: Scan, start: int, stop: int) -> int:
         found = is_hostile(value) or (length == end - start and in_word(glyphs[start]))
         if not found or (masks == 1 and not is_rude(value)):
             length = unmask(glyphs, start, end, scan.rude_words, scan.letters, first)
-        if length:
+        if length and not _is_rude_handle(scan, start, end, length):
             add_written(scan, start, end, length, 0)
             return end
     return start
