@@ -25,8 +25,11 @@ def training_texts(data: TweetData, tokens: Tokens, config: dict[str, Any]) -> T
             targets[own, names.index(attribute)] = data.label(f"{name}.{attribute}")[own]
     presumed = presumed_harmless(data, tokens, config, config["presumed_harmless"]["share"])
     targets[presumed, : len(names)], passes[presumed] = 0, config["presumed_harmless"]["passes"]
-    ours = data.model_labelled
-    passes[ours] = np.maximum(passes[ours], config["model_labelled"]["passes"])
+    ours, settings = data.model_labelled, config["model_labelled"]
+    passes[ours] = np.maximum(passes[ours], settings["passes"])
+    for attribute, least in settings.get("positive_passes", {}).items():
+        found = data.label(attribute) > 0
+        passes[found] = np.maximum(passes[found], least)
     passes[data.held_out | np.isnan(targets).all(axis=1)] = 0
     return TrainingTexts(
         texts,
