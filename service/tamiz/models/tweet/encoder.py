@@ -22,7 +22,9 @@ ENCODER = "encoder-any"
 # Of a long text, only the most suspect windows are read, which bounds its cost.
 MAX_WINDOWS = 4
 # The highest of several windows' log-odds loses this much times the log of their number.
-_WINDOW_PENALTY = 0.5
+_WINDOW_PENALTY = 1.0
+# A text of up to this many words is read whole: one sentence may report or deny what another says.
+_SHORT_TEXT = 32
 
 
 class Window(NamedTuple):
@@ -80,7 +82,8 @@ class EncoderPredictor(Predictor):
     def suspect_windows(self, tokens: Tokens, chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
         """Return the rows of ``cut_windows`` that pass the gate, the most suspect first.
 
-        Each keeps only the sentences of the gate's worst passage, so polite ones can't dilute it.
+        In a longer text, each keeps only the sentences of the gate's worst passage, so that polite
+        ones can't dilute it.
         """
         windows = cut_windows(tokens, np.flatnonzero(chosen & (np.diff(tokens.bounds) > 0)))
         scores, every = np.empty((len(windows), 1)), np.ones(len(windows), bool)
@@ -90,7 +93,9 @@ class EncoderPredictor(Predictor):
         suspect = windows[passed]
         if len(passed):
             shifts = suspect[:, 1] - own.bounds[passed]
-            suspect[:, 1:] = whole_sentences(own, passages[passed, 0]) + shifts[:, None]
+            trimmed = whole_sentences(own, passages[passed, 0]) + shifts[:, None]
+            long = np.diff(tokens.bounds)[suspect[:, 0]] > _SHORT_TEXT
+            suspect[long, 1:] = trimmed[long]
         return suspect
 
     def encode(self, tokens: Tokens, chosen: NDArray[np.bool_]) -> Encoded:
