@@ -75,7 +75,10 @@ class EncoderPredictor(Predictor):
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False
         session = onnxruntime.InferenceSession(
-            self.graph.content, options, providers=["CPUExecutionProvider"]
+            self.graph.content,
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],
         )
         return WeightTable([self.gate]), Pieces(self.vocabulary.content), session
 

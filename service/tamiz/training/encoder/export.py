@@ -41,14 +41,14 @@ def export(network: Network, blends: NDArray[np.float32], margins: NDArray[np.fl
     """``blends`` has a row for each head, and a column for each score of the graph. Score ``k`` is
     raised to score ``j`` plus ``margins[j, k]`` where that is higher, and then takes its shares.
 
-    The graph takes ``pieces``. It gives ``log_odds``, each piece's ``shares`` of them, and the
-    text's mean ``state``. The body must be a BERT.
+    The graph takes ``pieces``. It gives ``log_odds``, and each piece's ``shares`` of them. The body
+    must be a BERT.
     """
     weights = {name: value.numpy() for name, value in network.state_dict().items()}
     graph = _Graph()
     states = _body(graph, weights, network.body.config)
     states = graph.add("Squeeze", states, np.array([0]))
-    state = graph.add("ReduceMean", states, name="state", axes=[0])
+    state = graph.add("ReduceMean", states, axes=[0])
 
     def blended(source: str, head: str, mix: NDArray[np.float32]) -> str:
         product = graph.add("MatMul", source, weights[f"{head}.weight"].T @ mix, name=f"{head}.0")
@@ -59,8 +59,8 @@ def export(network: Network, blends: NDArray[np.float32], margins: NDArray[np.fl
     graph.add("ReduceMax", candidates, name="log_odds", axes=[0])
     deciding = graph.add("ArgMax", candidates, keepdims=0)
     graph.add("Gather", blended(states, "shares", blends), deciding, name="shares", axis=1)
-    width, scores = network.body.config.hidden_size, blends.shape[1]
-    shapes = {"log_odds": [1, scores], "shares": ["n", scores], "state": [1, width]}
+    scores = blends.shape[1]
+    shapes = {"log_odds": [1, scores], "shares": ["n", scores]}
     whole = helper.make_graph(
         graph.nodes,
         "encoder",
@@ -78,8 +78,10 @@ def _body(graph: _Graph, weights: dict[str, Any], config: Any) -> str:
 
     def add_and_normalise(inner: str, skipped: str, name: str) -> str:
         matrix, bias = of(f"{name}.dense")
-        inputs = (graph.add("MatMul", inner, matrix), skipped, *of(f"{name}.LayerNorm"), bias)
-        return graph.add("SkipLayerNormalization", *inputs, domain=_FUSED, epsilon=epsilon)
+        # On short texts plain operators are quicker than the fused SkipLayerNormalization.
+        projected = graph.add("Add", graph.add("MatMul", inner, matrix), bias)
+        summed = graph.add("Add", projected, skipped)
+        return graph.add("LayerNormalization", summed, *of(f"{name}.LayerNorm"), epsilon=epsilon)
 
     epsilon = config.layer_norm_eps
     words, places, kinds = (
