@@ -16,6 +16,7 @@ services:
     build: ..
     environment:
       TAMIZ_API_KEYS: ${TAMIZ_API_KEYS:?set it to one or more keys, separated by commas}
+      TAMIZ_MODE: ${TAMIZ_MODE:-accurate}
       TAMIZ_THRESHOLDS: ${TAMIZ_THRESHOLDS:-}
       TAMIZ_TRAITS: ${TAMIZ_TRAITS:-}
     ports: ["127.0.0.1:8080:8080"]
