@@ -79,9 +79,17 @@ def test_a_threat_is_found_and_pointed_at(scorer, text):
     assert text[strongest["start"] : strongest["end"]].replace("b4l4z0", "balazo") in THREAT
 
 
-def test_a_polite_sentence_does_not_dilute_a_threat(model):
-    alone, *padded = model.pipeline[:-1].transform([THREAT, f"{THREAT}. {POLITE}", POLITE + THREAT])
+def test_polite_sentences_do_not_dilute_a_threat(scorer, model):
+    texts = [THREAT, f"{THREAT}. {POLITE * 2}", POLITE * 2 + THREAT]
+    alone, *padded = model.pipeline[:-1].transform(texts)
     assert np.array_equal(padded, [alone, alone])
+    assert scorer.score_tweets([f"{THREAT}. {POLITE}", POLITE + THREAT]).flagged["threat"].all()
+
+
+def test_a_short_text_is_read_whole(model):
+    tokens = tokens_of(f"Esto me escribió mi ex. {THREAT}. Ya lo denuncié.")
+    suspect = model.inputs[0].predictor.suspect_windows(tokens, np.ones(1, bool))
+    assert suspect.tolist() == [[0, 0, len(tokens.words)]]
 
 
 def test_the_work_for_one_text_is_bounded(model):
@@ -94,7 +102,7 @@ def test_the_work_for_one_text_is_bounded(model):
 
 
 def test_copies_of_a_text_are_read_once_and_keep_their_own_spans(scorer):
-    texts, readings = [THREAT, f"RT @ana: {THREAT.upper()}", f"{POLITE} {THREAT}"], []
+    texts, readings = [THREAT, f"RT @ana: {THREAT.upper()}", f"{POLITE * 2} {THREAT}"], []
     token = on_checkpoint.set(lambda: readings.append(1))
     together = scorer.score_tweets(texts, "es", explain=True).to_dicts()
     on_checkpoint.reset(token)

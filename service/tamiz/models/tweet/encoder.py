@@ -24,7 +24,7 @@ MAX_WINDOWS = 4
 # The highest of several windows' log-odds loses this much times the log of their number.
 _WINDOW_PENALTY = 1.0
 # A text of up to this many words is read whole: one sentence may report or deny what another says.
-_SHORT_TEXT = 32
+_SHORT_TEXT = 24
 
 
 class Window(NamedTuple):
