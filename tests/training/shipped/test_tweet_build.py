@@ -213,9 +213,10 @@ def test_a_run_that_is_cut_off_goes_on_to_the_same_weights(project, monkeypatch,
 
     monkeypatch.setenv("HOME", str(tmp_path / "again"))
     monkeypatch.setattr(fitting, "_REPORT_STEPS", 10)
-    with monkeypatch.context() as patch, pytest.raises(InterruptedError):
+    with monkeypatch.context() as patch:
         patch.setattr(fitting._log, "info", cut_off)
-        tweet_encoder.trained_encoder(texts, data.texts, config)
+        with pytest.raises(InterruptedError):
+            tweet_encoder.trained_encoder(texts, data.texts, config)
     resumed = tweet_encoder.trained_encoder(texts, data.texts, config).network
     assert torch.allclose(resumed.head.weight, whole.head.weight, atol=1e-4)
 
