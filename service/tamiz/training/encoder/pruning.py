@@ -41,7 +41,7 @@ class _Block:
     @property
     def step_size(self) -> int:
         """The number of weights that one step removes."""
-        return self.size * self.at_a_time * (1 + len(self.sources)) * self.output.out_features
+        return self.size * self.at_a_time * (1 + len(self.sources)) * len(self.output.weight)
 
 
 def prune(network: Network, batches: Batches, count: int, share: float) -> None:
