@@ -31,7 +31,7 @@ def fit_heads(network: Network, batches: Batches, targets: Tensor) -> None:
     of what it knew (Kumar et al. 2022).
     """
     wanted = targets[:_HEAD_TEXTS].float()
-    states, known = predict(network, batches, len(wanted))[1].float(), ~wanted.isnan()
+    states, known = _states(network, batches, len(wanted)).float(), ~wanted.isnan()
     optimiser = torch.optim.LBFGS(
         network.head.parameters(), max_iter=100, line_search_fn="strong_wolfe"
     )
@@ -55,7 +55,7 @@ def fit_labels(
     batches: Batches,
     targets: Tensor,
     settings: dict[str, Any],
-    progress: Path | None,
+    progress: Path,
 ) -> None:
     """``targets`` has a row for each text of ``batches``, NaN where a label is unknown."""
 
@@ -99,17 +99,15 @@ def _weighted_sum(network: Network, errors: Tensor) -> Tensor:
     return errors[:, :own].sum() + _CORPUS_HEAD_WEIGHT * errors[:, own:].sum()
 
 
-def predict(network: Network, batches: Batches, count: int) -> tuple[Tensor, Tensor]:
-    """Return the log-odds and the state of the first ``count`` texts."""
-    heads, width = network.head.weight.shape
-    log_odds = torch.empty(count, heads, device=batches.device)
+def _states(network: Network, batches: Batches, count: int) -> Tensor:
+    """Return the state of each of the first ``count`` texts."""
+    width = network.head.in_features
     states = torch.empty(count, width, dtype=torch.float16, device=batches.device)
     network.eval()
     with torch.no_grad(), _mixed_precision(batches.device):
         for rows, size in batches.plan(np.arange(count), 2048, np.random.default_rng(0)):
-            outputs = network(*batches.take(rows, size))
-            log_odds[rows], states[rows] = outputs.log_odds, outputs.state.half()
-    return log_odds, states
+            states[rows] = network(*batches.take(rows, size)).state.half()
+    return states
 
 
 def _mixed_precision(device: torch.device) -> torch.autocast:
@@ -123,7 +121,7 @@ def _descend(
     plan: list[tuple[Tensor, int]],
     loss: Callable[[Tensor, int], Tensor],
     settings: dict[str, Any],
-    progress: Path | None,
+    progress: Path,
 ) -> None:
     # Most word pieces are seen seldom, so they learn at the heads' higher rate.
     groups: dict[bool, list[nn.Parameter]] = {True: [], False: []}
@@ -140,7 +138,7 @@ def _descend(
         optimiser, lambda step: min((step + 1) / len(plan) / _WARM_UP, 1 - step / len(plan))
     )
     parts = (module, optimiser, schedule)
-    if progress and progress.exists():
+    if progress.exists():
         for part, state in zip(parts, torch.load(progress), strict=True):
             part.load_state_dict(state)
     module.train()
@@ -157,7 +155,6 @@ def _descend(
         if step % _REPORT_STEPS == 0:
             _log.info("Step %d of %d: loss %.4f", step, len(plan), torch.stack(recent).mean())
             recent.clear()
-            if progress:
-                torch.save([part.state_dict() for part in parts], progress.with_suffix(".new"))
-                progress.with_suffix(".new").replace(progress)
+            torch.save([part.state_dict() for part in parts], progress.with_suffix(".new"))
+            progress.with_suffix(".new").replace(progress)
     module.eval()
