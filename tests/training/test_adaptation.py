@@ -206,6 +206,46 @@ def test_it_is_also_set_beside_the_model_in_its_folder(train, adapted, site, tmp
     assert "than the earlier one" in result.stdout
 
 
+def test_the_recipe_that_it_prints_can_be_asked_for(train, adapted, site):
+    assert "with the adapted recipe" in adapted[1].stderr
+    folder, _ = train(site, "--recipe", "Adapted")
+    assert bundle.load(folder).manifest.version == bundle.load(adapted[0]).manifest.version
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        (["--target", "queja"], 1),
+        (["--target", "tema", "--name", "threat"], 1),
+        (["--target", "queja", "--name", "threat", "--language", "any"], 1),
+        (["--target", "queja", "--name", "threat", "--unit", "author"], 1),
+        (["--target", "queja", "--name", "threat", "--from-scratch"], 2),
+    ],
+)
+def test_asking_for_that_recipe_never_starts_from_scratch(run, city, tmp_path, options, code):
+    result = run("train", city, *options, "--recipe", "adapted", "-o", tmp_path / "m", code=code)
+    assert "builds on a shipped" in result.stderr
+    assert not (tmp_path / "m").exists()
+
+
+def test_ctrl_c_during_the_comparison_keeps_the_new_model(
+    run, adapted, site, write, tmp_path, monkeypatch
+):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("tamiz.training.replacement._answers", interrupt)
+    folder = shutil.copytree(adapted[0], tmp_path / "m")
+    options = ("--target", "aggressive", "--folds", 2, "-o", folder)
+    result = run("train", write(site[::3]), *options, code=1)
+    manifest = bundle.load(folder).manifest
+    assert manifest.version != bundle.load(adapted[0]).manifest.version
+    assert manifest.calibration["data"] == "data.jsonl, held out"
+    assert manifest.version in result.stdout
+    assert manifest.version in (folder / "README.md").read_text("utf-8")
+    assert "The model is saved" in result.stderr
+
+
 def test_with_no_held_out_rows_it_says_that_nothing_was_compared(train, scorer, site):
     folder, result = train(site, "--folds", 0)
     assert "not known whether the new model is better" in result.stderr

@@ -146,6 +146,8 @@ def test_an_ensemble_stacks_the_recipes_that_it_names():
         ("ensemble:", "two or more"),
         ("ensemble:bow,nothing", "no recipe 'nothing'"),
         ("bow:trigrams", "no recipe"),
+        ("adaptd", "Did you mean adapted"),
+        ("ensemble:adapted,bow", "can't be in an ensemble"),
     ],
 )
 def test_a_bad_name_is_explained(name, message):

@@ -1,7 +1,7 @@
 """What ``train``, ``calibrate`` and ``evaluate`` share: options, progress and the closing words."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,6 @@ from tamiz.settings import ACCURATE
 
 if TYPE_CHECKING:
     from tamiz.models.model import Model
-    from tamiz.training.summary import Section
 
 data_option = click.option(
     "--data",
@@ -81,23 +80,14 @@ def labelled_options(command: Command) -> Command:
     return decorated
 
 
-def finish(
-    model: "Model",
-    folder: Path,
-    origin: str,
-    mode: str = ACCURATE,
-    sections: Sequence["Section"] = (),
-) -> None:
-    """Save a model with its card, and say what it is in a mode. Both get the ``sections``."""
+def finish(model: "Model", folder: Path, origin: str, mode: str = ACCURATE) -> None:
+    """Save a model with its card, and say what it is in a mode."""
     from tamiz.training import cards
     from tamiz.training.summary import aligned
 
-    body = [cards.escaped(origin), *map(cards.as_markdown, sections)]
-    cards.publish(model, folder, "\n\n".join(body))
+    cards.publish(model, folder, cards.escaped(origin))
     manifest = model.in_mode(mode).manifest
     click.echo(f"Wrote {manifest.name} ({manifest.language}) to {click.format_filename(folder)}\n")
     click.echo(aligned(cards.facts(manifest)))
     if manifest.figures:
         click.echo(f"\n{aligned(cards.figure_rows(manifest))}")
-    for section in sections:
-        click.echo(f"\n{section}")

@@ -78,14 +78,18 @@ def train(
     cards.check_destination(output)
     if name not in (None, "location"):
         check_name(name, "tweet")
-    if recipe := recipe and recipe.strip().lower():
-        # Every recipe takes authors, so this refuses only a wrong name or a missing extra.
+    recipe = recipe and recipe.strip().lower()
+    if recipe == plans.ADAPTED and from_scratch:
+        raise click.UsageError("--recipe adapted builds on a shipped model: drop --from-scratch.")
+    if recipe and recipe != plans.ADAPTED:
+        # Every other recipe takes authors, so this refuses only a wrong name or a missing extra.
         recipes.build(recipe, unit="author", language=language or "es", seed=seed)
     table = read_table(data, [target], group, reading, labels)
     manifest, examples = plans.plan(
         table, plans.Wishes(target, recipe, name, unit, language, positive, group, from_scratch)
     )
     cards.check_destination(output, manifest)
+    rivals = replacement.replaced(manifest, cards.earlier_model(output))
     logger.info(
         f"Training {manifest.name} ({manifest.language}) with the {manifest.recipe} recipe "
         f"on {examples.describe()}"
@@ -96,12 +100,14 @@ def train(
     if model.manifest.figures:
         apart = f"value of {group!r} and no repeated text" if group else "repeated text"
         origin += f" The figures come from held-out splits, with no {apart} on both sides."
-    sections = []
-    if rivals := replacement.replaced(manifest, cards.earlier_model(output)):
-        if held_out:
-            sections = list(replacement.compare(manifest, held_out, rivals, seed))
-        else:
-            logger.warning(
-                "With no held-out rows, it is not known whether the new model is better."
-            )
-    finish(model, output, origin, sections=sections)
+    # The comparison can take long, so the model is saved before it.
+    finish(model, output, origin)
+    if rivals and not held_out:
+        logger.warning("With no held-out rows, it is not known whether the new model is better.")
+    elif rivals and held_out:
+        logger.info(f"\nThe model is saved. Comparing it with the {' and the '.join(rivals)} one")
+        sections = list(replacement.compare(manifest, held_out, rivals, seed))
+        body = "\n\n".join([cards.escaped(origin), *map(cards.as_markdown, sections)])
+        cards.replace_card(model, output, body)
+        for section in sections:
+            click.echo(f"\n{section}")

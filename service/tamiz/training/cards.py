@@ -87,6 +87,14 @@ def publish(
         bundle.save(model, folder, with_inputs=with_inputs, documents=documents)
 
 
+def replace_card(model: Model, folder: Path, body: str) -> None:
+    """Give a saved model another card, whole or not at all."""
+    with _writing(folder), tempfile.TemporaryDirectory(dir=folder, prefix=".saving-") as scratch:
+        new = Path(scratch, CARD)
+        new.write_text(card(model, body), "utf-8", errors="replace")
+        new.replace(folder / CARD)
+
+
 def card(model: Model, body: str) -> str:
     manifest = model.manifest
     fields = ("name", "rows", "credit", "terms")

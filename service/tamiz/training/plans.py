@@ -49,6 +49,8 @@ class Wishes:
 
 def plan(table: Table, wishes: Wishes) -> tuple[Manifest, Examples]:
     """Return the model to fit, and the examples under its labels. Refuse hopeless data."""
+    if wishes.recipe == ADAPTED:
+        return _plan_adapted(table, wishes)
     name = _name(table, wishes)
     examples = labelled_examples(table, wishes.target, wishes.unit or _unit(table, name, wishes))
     shares = {wishes.language: 1.0} if wishes.language else _language_shares(examples)
@@ -78,6 +80,21 @@ def plan(table: Table, wishes: Wishes) -> tuple[Manifest, Examples]:
     manifest = Manifest(name, language, examples.unit, recipe, labels, 0.5 if is_flag else None)
     manifest = _servable(manifest, wishes)
     return _on_shipped(manifest, examples, main) if builds and is_flag else (manifest, examples)
+
+
+def _plan_adapted(table: Table, wishes: Wishes) -> tuple[Manifest, Examples]:
+    """Plan as for a shipped tweet model's name, but refuse to start from scratch in its place."""
+    names = shipped().attributes
+    refusal = InputError(
+        f"The {ADAPTED} recipe builds on a shipped tweet model. It needs tweets with two labels, "
+        f"in Spanish or in English, and one of these as the target or --name: {', '.join(names)}."
+    )
+    if _name(table, wishes) not in names or wishes.unit == "author" or wishes.language == "any":
+        raise refusal
+    manifest, examples = plan(table, replace(wishes, recipe=None, unit="tweet"))
+    if manifest.recipe != ADAPTED:
+        raise refusal
+    return manifest, examples
 
 
 def _on_shipped(manifest: Manifest, examples: Examples, language: str) -> tuple[Manifest, Examples]:

@@ -23,6 +23,7 @@ from tamiz.limits import MODEL_LANGUAGES
 from tamiz.papers.ensembles import Stack
 from tamiz.papers.extras import require
 from tamiz.papers.recipes import RECIPES, Recipe
+from tamiz.training.plans import ADAPTED
 
 Unit: TypeAlias = Literal["tweet", "author"]
 
@@ -81,5 +82,11 @@ def _find(name: str, unit: Unit) -> Recipe:
         return RECIPES[name]
     if name in NAMES:
         raise InputError(f"The {name} recipe learns from authors, not from single tweets.")
-    hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, NAMES, n=1))
-    raise InputError(f"There is no recipe {name!r}.{hint} The recipes are: {', '.join(NAMES)}.")
+    if name == ADAPTED:
+        raise InputError(
+            f"The {name} recipe builds on a shipped model, so it can't be in an ensemble or be "
+            f"built by name. Use tamiz train --recipe {name}, or AdaptedClassifier."
+        )
+    known = (ADAPTED, *NAMES)
+    hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, n=1))
+    raise InputError(f"There is no recipe {name!r}.{hint} The recipes are: {', '.join(known)}.")
