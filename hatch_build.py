@@ -18,6 +18,14 @@ sys.path.insert(0, "service")
 from tamiz.scoring import Scorer, policies
 Scorer.load(policy_file=policies.PolicyFile(text="default.allow_words = ['word']"))
 """
+# What goes in beside the models' own folders. The rest of models/ is only for rebuilding them.
+BESIDE_MODELS = ("served.toml", "severity.json", "corpora.toml", "*.md", "licenses")
+
+
+def shipped(models):
+    """Return the files and folders of ``models`` that the wheel carries."""
+    folders = [manifest.parent for manifest in models.glob("*/manifest.json")]
+    return sorted(folders + [path for name in BESIDE_MODELS for path in models.glob(name)])
 
 
 class BuildHook(BuildHookInterface):
@@ -26,5 +34,6 @@ class BuildHook(BuildHookInterface):
         env = {name: value for name, value in os.environ.items() if not name.startswith("TAMIZ_")}
         subprocess.run([sys.executable, "-c", LOAD], cwd=root, env=env, check=True)
         if version != "editable":
-            build_data["force_include"][str(root / "models")] = "tamiz/shipped"
+            for path in shipped(root / "models"):
+                build_data["force_include"][str(path)] = f"tamiz/shipped/{path.name}"
             build_data["artifacts"].append("service/tamiz/_compiled/")

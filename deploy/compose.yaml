@@ -12,7 +12,7 @@ x-hardened: &hardened
 services:
   tamiz:
     <<: *hardened
-    image: tamiz:0.1.0
+    image: tamiz:0.2.0
     build: ..
     environment:
       TAMIZ_API_KEYS: ${TAMIZ_API_KEYS:?set it to one or more keys, separated by commas}

@@ -44,7 +44,7 @@ spec:
               app.kubernetes.io/component: api
       containers:
         - name: tamiz
-          image: tamiz:0.1.0
+          image: tamiz:0.2.0
           env:
             - name: TAMIZ_API_KEYS
               valueFrom:

@@ -38,7 +38,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: tamiz
-          image: tamiz:0.1.0
+          image: tamiz:0.2.0
           args: [score, tweets.jsonl, -o, scores.jsonl]
           resources:
             requests:
