@@ -21,6 +21,7 @@ with numba.core.event.install_recorder("numba:compiler_lock") as recorder:
         scorer.score_tweets(batch, "es", explain=True).to_dicts()
         scorer.score_tweets(tuple(batch), [None] * len(batch))
         scorer.profile_author(batch)
+        list(scorer.profile_authors([batch, {"tweets": texts, "bio": texts[2]}, texts[-2:], []]))
 print(len(recorder.buffer))
 """
 

@@ -226,11 +226,7 @@ def _profile(plan: _Plan[AuthorTask], columns: Columns, batches: Iterable[Any]) 
         for batch in batches
         for part in zip(batch["timeline"].to_pylist(), batch["data"].to_pylist(), strict=True)
     )
-    results = (
-        result
-        for _, timeline in groupby(parts, itemgetter(0))
-        for result in task.results(map(itemgetter(1), timeline))
-    )
+    results = task.results(map(itemgetter(1), own) for _, own in groupby(parts, itemgetter(0)))
     while some := list(islice(results, _AUTHORS_A_BATCH)):
         yield _batch(some, columns)
 

@@ -121,6 +121,22 @@ def test_a_bad_tweet_fails_only_its_author(client):
     assert list(d["error"]["errors"]) == ["authors[3]"]
 
 
+def test_many_authors_keep_their_places_and_their_own_profiles(client, scorer):
+    timelines = [[KIND], [INSULT, KIND], []]
+    authors = [{"id": n, "tweets": timelines[n % 3]} for n in range(300)]
+    bad = {1: {"bio": 5}, 127: {"language": "a" * 65}, 128: {"age": 3}, 299: {"tweets": "hola"}}
+    for n, fields in bad.items():
+        authors[n] |= fields
+    results = post(client, "/v1/authors/batch", {"authors": authors}).json["results"]
+    profiles = [*map(scorer.profile_author, timelines)]
+    for n, result in enumerate(results):
+        if n in bad:
+            assert list(result["error"]["errors"]) == [f"authors[{n}].{name}" for name in bad[n]]
+        else:
+            assert result == {"id": n, **profiles[n % 3]}
+    assert len(results) == 300
+
+
 def test_a_trait_that_the_deployment_forbids_is_refused():
     client = create_app(Scorer.load(Settings(traits=("aggressiveness",)))).test_client()
     assert "location" not in post(client, "/v1/authors/profile", {"tweets": [KIND]}).json

@@ -259,13 +259,13 @@ def test_a_timeline_that_waits_on_disk_gets_the_same_profile(scorer, monkeypatch
 
 
 def test_a_word_is_kept_once_however_long_the_timeline(scorer, monkeypatch):
-    kept, project = [], TimelinePredictor.project
+    kept, project = [], TimelinePredictor.project_each
 
-    def counting(predictor, uses):
+    def counting(predictor, uses, author_count):
         kept.append(len(uses))
-        return project(predictor, uses)
+        return project(predictor, uses, author_count)
 
-    monkeypatch.setattr(TimelinePredictor, "project", counting)
+    monkeypatch.setattr(TimelinePredictor, "project_each", counting)
     scorer.profile_author(HARMLESS * 60)
     shorter, kept[:] = sum(kept), []
     scorer.profile_author(HARMLESS * 240)

@@ -1,6 +1,7 @@
 """Prometheus metrics, summed over all workers. No label takes its value from a request."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice, product
@@ -132,11 +133,15 @@ def count_decisions(results: Sequence[Mapping[str, Any]], policy: str) -> None:
         _DECISIONS.add(policy, action, amount=actions.count(action))
 
 
-def count_author(result: Mapping[str, Any]) -> None:
-    _ITEMS.add("author")
-    for name, verdict in {**result, **result.get("location", {})}.items():
-        if name != "location" and isinstance(verdict, dict):
-            _count_verdicts(name, [verdict])
+def count_authors(results: Sequence[Mapping[str, Any]]) -> None:
+    _ITEMS.add("author", amount=len(results))
+    verdicts = defaultdict(list)
+    for result in results:
+        for name, verdict in {**result, **result.get("location", {})}.items():
+            if name != "location" and isinstance(verdict, dict):
+                verdicts[name].append(verdict)
+    for name, own in verdicts.items():
+        _count_verdicts(name, own)
 
 
 def _count_verdicts(model: str, verdicts: Sequence[Mapping[str, Any]]) -> None:

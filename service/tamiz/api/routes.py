@@ -9,8 +9,10 @@ from tamiz.api import metrics, schemas
 from tamiz.api.bodies import json_array, json_response, parse_json, read_body
 from tamiz.api.errors import Refusal
 from tamiz.api.state import current_scorer
+from tamiz.checkpoints import checkpoint
 from tamiz.errors import InputError
 from tamiz.scoring import Scorer
+from tamiz.scoring.author_batch import BATCH_AUTHORS
 
 _PIECE_TWEETS = 512
 
@@ -43,7 +45,8 @@ def profile_author() -> Response:
     body = schemas.AUTHOR_REQUEST.load(_read_json())
     scorer = _scorer_for(body)
     schemas.check_count(len(body["tweets"]), "tweets")
-    return json_response({**_profile(scorer, body, {}), "models": scorer.author_versions})
+    [result] = _profile(scorer, [_with_timeline(body)], {})
+    return json_response({**result, "models": scorer.author_versions})
 
 
 @blueprint.post("/authors/batch")
@@ -53,12 +56,8 @@ def profile_authors() -> Response:
     schemas.check_count(len(body["authors"]), "authors", "authors")
     schemas.check_count(sum(map(_count_tweets, body["authors"])), "authors")
     _check_traits(body)
-    results = []
-    for index, item in enumerate(body["authors"]):
-        try:
-            results.append(_profile(scorer, schemas.AUTHOR.load(item), body))
-        except ValidationError as error:
-            results.append(_failure(item, error, f"authors[{index}]"))
+    starts = range(0, len(body["authors"]), BATCH_AUTHORS)
+    results = json_array(_profile_piece(scorer, body, start) for start in starts)
     return json_response({"results": results, "models": scorer.author_versions})
 
 
@@ -120,17 +119,32 @@ def _score(
     return list(map(_with_id, tweets, results))
 
 
-def _profile(scorer: Scorer, author: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
-    _check_traits(author)
-    result = scorer.profile_author(
-        schemas.load_timeline(author["tweets"]),
-        language=author.get("language") or defaults.get("language"),
-        traits=author.get("traits") or defaults.get("traits"),
-        bio=author.get("bio"),
-        profile_location=author.get("profile_location"),
-    )
-    metrics.count_author(result)
-    return _with_id(author, result)
+def _profile_piece(scorer: Scorer, batch: dict[str, Any], start: int) -> list[dict[str, Any]]:
+    checkpoint()
+    authors, failures = [], {}
+    for index, item in enumerate(batch["authors"][start : start + BATCH_AUTHORS], start):
+        try:
+            authors.append(_with_timeline(schemas.load_author(item)))
+        except ValidationError as error:
+            failures[index] = _failure(item, error, f"authors[{index}]")
+    results = _profile(scorer, authors, batch)
+    for index, failure in failures.items():
+        results.insert(index - start, failure)
+    return results
+
+
+def _with_timeline(author: dict[str, Any]) -> dict[str, Any]:
+    if author.get("traits"):
+        _check_traits(author)
+    return author | {"tweets": schemas.load_timeline(author["tweets"])}
+
+
+def _profile(
+    scorer: Scorer, authors: list[dict[str, Any]], defaults: dict[str, Any]
+) -> list[dict[str, Any]]:
+    results = [*scorer.profile_authors(authors, defaults.get("language"), defaults.get("traits"))]
+    metrics.count_authors(results)
+    return results
 
 
 def _check_traits(body: dict[str, Any]) -> None:

@@ -7,6 +7,7 @@ from marshmallow import EXCLUDE, Schema, ValidationError, fields, validate
 
 from tamiz.api.errors import MAX_REPORTED_FIELDS, TEXT_TOO_LONG, Refusal
 from tamiz.limits import MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
+from tamiz.results import PROFILE_FIELDS
 from tamiz.settings import MODES
 
 MAX_TAG_CHARS = 64
@@ -165,6 +166,8 @@ TWEET_BATCH = TweetBatchSchema()
 AUTHOR = AuthorSchema()
 AUTHOR_REQUEST = AuthorRequestSchema()
 AUTHOR_BATCH = AuthorBatchSchema()
+_AUTHOR_TEXTS = {"language": MAX_TAG_CHARS} | dict.fromkeys(PROFILE_FIELDS, MAX_TEXT_CHARS)
+_PLAIN_AUTHOR_FIELDS = {"tweets", "id", *_AUTHOR_TEXTS}
 MODELS_QUERY = Schema.from_dict({"mode": _mode()})(unknown=EXCLUDE)
 
 
@@ -201,6 +204,27 @@ def _is_plain(tweet: dict[str, Any]) -> bool:
         and len(text) <= MAX_TEXT_CHARS
         and (tweet_id is None or type(tweet_id) in ID_TYPES)
         and (tag is None or (isinstance(tag, str) and len(tag) <= MAX_TAG_CHARS))
+    )
+
+
+def load_author(item: Any) -> dict[str, Any]:
+    """Load an item of a list of authors, all but its tweets."""
+    loaded: dict[str, Any] = item if _is_plain_author(item) else AUTHOR.load(item)
+    return loaded
+
+
+def _is_plain_author(item: Any) -> bool:
+    """Whether an author is sure to pass its schema, which takes as long as a short profile."""
+    return (
+        isinstance(item, dict)
+        and item.keys() <= _PLAIN_AUTHOR_FIELDS
+        and isinstance(item.get("tweets"), list)
+        and (item.get("id") is None or type(item["id"]) in ID_TYPES)
+        and all(
+            text is None or (isinstance(text, str) and len(text) <= limit)
+            for name, limit in _AUTHOR_TEXTS.items()
+            for text in [item.get(name)]
+        )
     )
 
 

@@ -31,7 +31,7 @@ from tamiz.formats.writers import Result, Writer
 #: A timeline of more bytes is not sent to a worker, but streamed from disk by this process.
 LONGEST_SENT_TIMELINE = 1 << 24
 #: A profile takes about as long as this many more bytes of tweets would.
-_BYTES_PER_AUTHOR = 2048
+_BYTES_PER_AUTHOR = 512
 
 T = TypeVar("T", bound=Task)
 #: A key, and what a worker needs to make the piece or a function that makes it here.
@@ -187,7 +187,7 @@ def _profile_batch(job: Job[AuthorTask], batch: bytes) -> Piece:
 
 
 def _profile_timelines(job: Job[AuthorTask], timelines: Iterable[Iterable[bytes]]) -> Piece:
-    return job.piece([result for parts in timelines for result in job.task.results(parts)])
+    return job.piece([*job.task.results(timelines)])
 
 
 def _write(

@@ -1,14 +1,16 @@
 """The rows that a job writes. Files and Spark both get them from here."""
 
 import pickle
-from collections.abc import Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from tamiz.batch.columns import columns_of
 from tamiz.batch.grouping import Part
-from tamiz.batch.timelines import PackedRows, add_evidence_text, gather
+from tamiz.batch.timelines import GatheredTimeline, PackedRows, add_evidence_text
 from tamiz.formats.accounts import profile_of
 from tamiz.formats.records import NO_TWEETS
 from tamiz.formats.rows import NOT_A_POST, Id, Problem, Row
@@ -143,18 +145,31 @@ class AuthorTask(Task):
             for key, rows in timelines.items()
         ]
 
-    def results(self, parts: Iterable[bytes]) -> list[Result]:
-        """Return an author's profile or, as over HTTP, the errors of any malformed tweets."""
-        with gather(parts) as timeline:
-            if timeline.failures:
-                return timeline.failures
-            first, language = timeline.first, timeline.first.language or self.language
-            result = self.scorer.profile_author(
-                timeline.tweets(), language, self.traits, **timeline.profile
-            )
-            if self.evidence_text:
-                add_evidence_text(result, timeline)
-        return [{"id": first.author, **result, **first.kept, "models": self.versions}]
+    def results(self, timelines: Iterable[Iterable[bytes]]) -> Iterator[Result]:
+        """Yield each author's profile or, as over HTTP, the errors of any malformed tweets.
+
+        One author's parts are used up before the next author's are asked for.
+        """
+        waiting: deque[GatheredTimeline] = deque()
+
+        def gather(parts: Iterable[bytes]) -> dict[str, Any]:
+            waiting.append(own := GatheredTimeline(parts))
+            return {"tweets": own.tweets(), "language": own.first.language, **own.profile}
+
+        authors, versions = map(gather, timelines), self.versions
+        try:
+            for result in self.scorer.profile_authors(authors, self.language, self.traits):
+                with closing(waiting.popleft()) as timeline:
+                    if timeline.failures:
+                        yield from timeline.failures
+                        continue
+                    if self.evidence_text:
+                        add_evidence_text(result, timeline)
+                first = timeline.first
+                yield {"id": first.author, **result, **first.kept, "models": versions}
+        finally:
+            for timeline in waiting:
+                timeline.close()
 
     def _pack(self, rows: Sequence[Row]) -> bytes:
         tweets: list[Any] = []

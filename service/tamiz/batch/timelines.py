@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from itertools import chain
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple
 
@@ -25,24 +25,40 @@ class PackedRows(NamedTuple):
 
 
 class GatheredTimeline:
-    """All of an author's parts. A bio or a malformed tweet may be in any of them."""
+    """All of an author's parts. A bio or a malformed tweet may be in any of them.
 
-    def __init__(self, parts: Iterable[bytes], spool: IO[bytes]) -> None:
-        self._spool, self._part_count = spool, 0
-        self.profile: dict[str, str] = {}
-        self.failures: list[Result] = []
-        for part in map(pickle.loads, parts):
-            if not self._part_count:
-                self.first: PackedRows = part
-            self._part_count += 1
+    With ``failures``, it keeps no tweets.
+    """
+
+    def __init__(self, parts: Iterable[bytes]) -> None:
+        remaining = map(pickle.loads, parts)
+        self.first: PackedRows = next(remaining)
+        self.profile, self.failures = self.first.profile, self.first.failures
+        self._spool: IO[bytes] | None = None
+        self._later_count = 0
+        for part in remaining:
             self.profile = part.profile | self.profile
             self.failures += part.failures
-            spool.write(part.tweets)
+            self._spool = self._spool or SpooledTemporaryFile(_HELD_BYTES)  # noqa: SIM115
+            self._spool.write(part.tweets)
+            self._later_count += 1
+        if self.failures:
+            self.first = self.first._replace(tweets=pickle.dumps([]))
+            self.close()
 
-    def tweets(self) -> Iterator[Any]:
-        self._spool.seek(0)
-        for _ in range(self._part_count):
-            yield from pickle.load(self._spool)
+    def close(self) -> None:
+        if self._spool:
+            self._spool.close()
+            self._spool = None
+
+    def tweets(self) -> Iterable[Any]:
+        first: list[Any] = pickle.loads(self.first.tweets)
+        return chain(first, self._later(self._spool)) if self._spool else first
+
+    def _later(self, spool: IO[bytes]) -> Iterator[Any]:
+        spool.seek(0)
+        for _ in range(self._later_count):
+            yield from pickle.load(spool)
 
     def texts(self, indexes: Collection[int]) -> dict[int, str]:
         numbered = zip(range(max(indexes, default=-1) + 1), self.tweets(), strict=False)
@@ -51,12 +67,6 @@ class GatheredTimeline:
             for index, tweet in numbered
             if index in indexes
         }
-
-
-@contextmanager
-def gather(parts: Iterable[bytes]) -> Iterator[GatheredTimeline]:
-    with SpooledTemporaryFile(_HELD_BYTES) as spool:
-        yield GatheredTimeline(parts, spool)
 
 
 def add_evidence_text(result: Result, timeline: GatheredTimeline) -> None:

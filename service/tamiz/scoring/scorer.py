@@ -1,6 +1,7 @@
 """The Scorer: the shipped models, with a deployment's own laid over them."""
 
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any, NotRequired
@@ -25,9 +26,11 @@ from tamiz.scoring.authors import AGGRESSIVENESS, LOCATION, AuthorProfiler
 from tamiz.scoring.decisions import Rules, read_words
 from tamiz.scoring.policies import DEFAULT, PolicyFile
 from tamiz.scoring.results import TweetResults
-from tamiz.scoring.timeline import Tweet
+from tamiz.scoring.timeline import Timeline, Tweet
 from tamiz.scoring.tweets import TweetScorer
 from tamiz.settings import MODES, Settings
+
+Author = Iterable[Tweet] | Mapping[str, Any]
 
 _WARM_UP = ["Hola, buenos días a todos", "Good morning to all of you"]
 
@@ -163,15 +166,54 @@ class Scorer:
         ``bio`` and ``profile_location`` are the account's own, and count toward its location and
         occupation.
         """
-        check_is_list(tweets)
         profile = {"bio": bio, "profile_location": profile_location}
-        chosen = self.chosen_traits(traits)
-        return self.in_mode(mode)._authors.profile(tweets, language, chosen, profile)
+        profiler = self.in_mode(mode)._authors
+        return profiler.profile([Timeline(tweets, language, self.chosen_traits(traits), profile)])[
+            0
+        ]
+
+    def profile_authors(
+        self,
+        authors: Iterable[Author],
+        language: str | None = None,
+        traits: Iterable[str] | None = None,
+        *,
+        mode: str | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        """Yield what ``profile_author`` gives for each author, sooner if their timelines are short.
+
+        An author is a list of tweets, or a dict with ``tweets`` and maybe ``id``, ``language``,
+        ``traits``, ``bio`` and ``profile_location``. A bad one gets an ``error`` in its place.
+        """
+        if isinstance(authors, str | bytes | Mapping) or hasattr(type(authors), "columns"):
+            raise InputError(f"Expected a list of authors, not a {type(authors).__name__}.")
+        profiler, chosen = self.in_mode(mode)._authors, self.chosen_traits(traits)
+        names: deque[dict[str, Any]] = deque()
+
+        def read(author: Author) -> Timeline | InputError:
+            given: Any = author if isinstance(author, dict | Mapping) else {"tweets": author}
+            names.append({"id": given["id"]} if "id" in given else {})
+            try:
+                if "tweets" not in given:
+                    raise InputError("The author has no 'tweets'.")
+                own = chosen if given.get("traits") is None else self.chosen_traits(given["traits"])
+                return Timeline(given["tweets"], given.get("language") or language, own, given)
+            except InputError as error:
+                return error
+
+        def named(result: dict[str, Any] | InputError) -> dict[str, Any]:
+            if isinstance(result, InputError):
+                result = {"error": {"code": "invalid_author", "message": str(result)}}
+            return names.popleft() | result
+
+        return map(named, profiler.profile_each(map(read, authors)))
 
     def chosen_traits(self, traits: Iterable[str] | None) -> list[str]:
         """Check some traits, and put them in the order of the results. ``None`` means all."""
-        wanted = set(self.traits if traits is None else traits)
-        if not wanted <= set(self.traits):
+        if traits is None:
+            return list(self.traits)
+        wanted = list(traits) if isinstance(traits, Iterable) else [traits]
+        if not all(trait in self.traits for trait in wanted):
             raise InputError(f"The traits on offer are: {', '.join(self.traits) or 'none'}.")
         return [trait for trait in self.traits if trait in wanted]
 

@@ -77,7 +77,7 @@ def test_a_feed_that_never_speaks_of_itself_gets_fewer_points_than_a_person():
 
     def points(opening):
         tweets = ["Hay obras en Tepic", *(f"{opening} {text}" for text in rest)]
-        return predictor.weigh(*predictor.observe(chunk(tweets))[0, :3]).points[1].max()
+        return predictor.weigh(*predictor.observe(chunk(tweets))[0, :3]).points[0, 1].max()
 
     assert points("Informe:") < points("Yo digo:") - 0.5
 

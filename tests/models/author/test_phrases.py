@@ -20,7 +20,7 @@ def terms(trait, *tweets):
 
 def points(trait, *tweets):
     """Return the tally of the plainest statements, summed over the labels."""
-    return load_knowledge(trait).clues.weigh(find(trait, *tweets)).points[1].sum()
+    return load_knowledge(trait).clues.weigh(find(trait, *tweets)).points[0, 1].sum()
 
 
 @pytest.mark.parametrize(

@@ -13,17 +13,20 @@ _LEAST_MARGIN = 2.0
 
 @kernel
 def combine(by_counts: Floats, bias: Floats, by_authors: Floats, seen: NDArray[np.bool_]) -> Floats:
-    """Return log-odds for every country. ``by_authors`` holds only for the ``seen`` ones.
+    """Return each author's log-odds by country. ``by_authors`` holds only for the ``seen`` ones.
 
     Another country stands to the best of those as the counts say, less a margin: its ``bias``.
     """
-    odds, mean = np.empty(len(seen)), by_counts[seen].mean()
-    best = most_counted = -np.inf
-    for i in range(len(seen)):
-        if seen[i]:
-            odds[i] = (1 - _SHARE) * by_authors[i] + _SHARE * (by_counts[i] - mean)
-            best, most_counted = max(best, odds[i]), max(most_counted, by_counts[i])
-    for i in range(len(seen)):
-        if not seen[i]:
-            odds[i] = best + by_counts[i] - most_counted + min(bias[i], -_LEAST_MARGIN)
-    return odds
+    all_odds = np.empty(by_counts.shape)
+    for author in range(len(all_odds)):
+        odds, counted, learned = all_odds[author], by_counts[author], by_authors[author]
+        mean = counted[seen].mean()
+        best = most_counted = -np.inf
+        for i in range(len(seen)):
+            if seen[i]:
+                odds[i] = (1 - _SHARE) * learned[i] + _SHARE * (counted[i] - mean)
+                best, most_counted = max(best, odds[i]), max(most_counted, counted[i])
+        for i in range(len(seen)):
+            if not seen[i]:
+                odds[i] = best + counted[i] - most_counted + min(bias[i], -_LEAST_MARGIN)
+    return all_odds

@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import kernel, widen
+from tamiz.kernels import inlined, kernel, widen
 from tamiz.limits import PLACES
 from tamiz.models.author.base import TimelineChunk
 from tamiz.models.author.clues import ENOUGH, Clues, Findings
 from tamiz.models.author.phrases import Mentions
-from tamiz.models.author.timeline import Projection, TimelinePredictor
+from tamiz.models.author.rows import end_of
+from tamiz.models.author.timeline import TimelinePredictor
 from tamiz.models.author.tweet_features import WHOLE_TWEET, list_features
 from tamiz.models.predictor import Floats
 from tamiz.results import MAX_EVIDENCE, Evidence
@@ -27,7 +28,7 @@ from tamiz.text.hashing import build_table, lookup, mix
 # What a tweet tells for one label, and the phrase that tells most, or 0.
 TOLD = np.dtype(
     [("fingerprint", np.int64), ("probability", np.float64)]
-    + [(name, np.int32) for name in ("index", "label", "phrase")]
+    + [(name, np.int32) for name in ("index", "label", "phrase", "author")]
 )
 _LEAST_PROBABILITY = 0.02
 _BEST_TWEETS = 3
@@ -70,19 +71,19 @@ class Disclosures:
         return told[told["index"] >= 0]
 
     def revise(self, findings: Findings, told: NDArray[Any], uses: NDArray[np.int32]) -> Findings:
-        """Return two rows of points: the first tally, which is the profile's, and the tweets'."""
-        summary = summarise(findings, told, self.style.project(uses) if self.style else None)
-        points = _revise(
-            findings.points[0], summary, self.gains, self.bias, ENOUGH - self.threshold
-        )
+        """Give each author two rows of points: the profile's tally, and then the tweets' points."""
+        count = len(findings.points)
+        nearness = self.style.project_each(uses, count).nearness if self.style else None
+        summaries = summarise(findings, told, nearness)
+        points = _revise(findings.points, summaries, self.gains, self.bias, ENOUGH - self.threshold)
         return findings._replace(points=points)
 
-    def evidence(self, told: NDArray[Any], clues: Clues, label: int) -> list[Evidence]:
-        """Return the tweets that tell most, each with its term or else its probability."""
-        own = told[told["label"] == label]
+    def evidence(self, told: NDArray[Any], clues: Clues, author: int, label: int) -> list[Evidence]:
+        """Return an author's tweets that tell most, each with its term or else its probability."""
+        own = told[(told["author"] == author) & (told["label"] == label)]
         best: dict[int, Evidence] = {}
         for row in np.argsort(-own["probability"], kind="stable"):
-            fingerprint, probability, index, _, phrase = own.item(row)
+            fingerprint, probability, index, _, phrase, _ = own.item(row)
             item = Evidence(index=index, term=clues.phrases.terms[phrase])
             best.setdefault(
                 fingerprint,
@@ -93,18 +94,43 @@ class Disclosures:
         return [*best.values()]
 
 
-def summarise(findings: Findings, told: NDArray[Any], style: Projection | None) -> Floats:
-    """Return the second stage's features, with a column for each label."""
-    nearness = style.nearness if style else np.zeros(findings.points.shape[1])
-    return _summarise(
-        findings.points, told, nearness, findings.tweet_count, findings.personal_share
-    )
+def summarise(findings: Findings, told: NDArray[Any], nearness: Floats | None) -> Floats:
+    """Return the second stage's features: (authors, features, labels).
+
+    ``nearness`` is that of each author's style, if there is a model of it.
+    """
+    points, _, _, tweet_counts, personal_shares = findings
+    nearness = np.zeros((len(points), points.shape[2])) if nearness is None else nearness
+    return _summarise_each(points, told, nearness, tweet_counts, personal_shares)
+
+
+@kernel
+def _summarise_each(
+    points: Floats,
+    told: NDArray[Any],
+    nearness: Floats,
+    tweet_counts: NDArray[np.int64],
+    personal_shares: Floats,
+) -> Floats:
+    author_count, tally_count, label_count = points.shape
+    rows, end = np.ones((author_count, 2 * (STATEMENTS + tally_count + 2), label_count)), 0
+    for i in range(author_count):
+        start, end = end, end_of(told["author"], i, end)
+        own = told[start:end]
+        _summarise(points[i], own, nearness[i], tweet_counts[i], personal_shares[i], rows[i])
+    return rows
 
 
 @kernel
 def _summarise(
-    points: Floats, told: NDArray[Any], nearness: Floats, tweet_count: int, personal_share: float
-) -> Floats:
+    points: Floats,
+    told: NDArray[Any],
+    nearness: Floats,
+    tweet_count: int,
+    personal_share: float,
+    rows: Floats,
+) -> None:
+    """Write one author's features over ``rows``, which are all ones."""
     label_count = points.shape[1]
     best, (mass, variety) = np.zeros((_BEST_TWEETS, label_count)), np.zeros((2, label_count))
     counted, by_phrase = {0}, {0: 0.0}
@@ -126,8 +152,7 @@ def _summarise(
     damping = max(tweet_count / _USUAL_LENGTH, 1.0) ** 0.75
     total, tallies = mass.sum(), len(points) - 1
     most_stated = points[1].max()
-    height = STATEMENTS + tallies + 3
-    rows = np.ones((2 * height, label_count))
+    height = len(rows) // 2
     shortness = 1 / (1 + (tweet_count / _SHORT_LENGTH) ** 2)
     for label in range(label_count):
         own = rows[:height, label]
@@ -148,17 +173,25 @@ def _summarise(
         # Each feature has one gain for a short timeline and one for a long one.
         for i in range(height):
             rows[height + i, label], own[i] = own[i] * (1 - shortness), own[i] * shortness
-    return rows
 
 
 @kernel
-def _revise(profile: Floats, summary: Floats, gains: Floats, bias: Floats, shift: float) -> Floats:
-    points = np.empty((2, len(bias)))
-    for label in range(len(bias)):
-        points[0, label], points[1, label] = profile[label], bias[label] + shift
-        for row in range(len(gains)):
-            points[1, label] += gains[row, label] * summary[row, label]
+def _revise(
+    tallies: Floats, summaries: Floats, gains: Floats, bias: Floats, shift: float
+) -> Floats:
+    points = np.empty((len(tallies), 2, len(bias)))
+    for author in range(len(tallies)):
+        for label in range(len(bias)):
+            total = bias[label] + shift
+            for row in range(len(gains)):
+                total += gains[row, label] * summaries[author, row, label]
+            points[author, 0, label], points[author, 1, label] = tallies[author, 0, label], total
     return points
+
+
+@inlined
+def _in_one_tweet(mention: Any, other: Any) -> bool:
+    return bool(mention["index"] == other["index"] and mention["author"] == other["author"])
 
 
 @kernel
@@ -172,16 +205,21 @@ def _tell(
     label_count = bias.shape[1]
     told, count = np.empty(len(mentions) * label_count, TOLD), 0
     # For each key: the last tweet that had it, and a bit for each label that it counted for.
-    last, counted = np.full(len(weights) + 1, -1, np.int32), np.empty(len(weights) + 1, np.int32)
+    last, counted = np.empty(len(weights) + 1, np.int32), np.empty(len(weights) + 1, np.int32)
+    # In a loop of their own, the look-ups wait for memory side by side.
+    rows = np.empty(len(features), np.int32)
+    for i in range(len(features)):
+        rows[i] = lookup(table, features[i]["key"])
+        last[rows[i]] = -1
     sums, strengths = np.zeros(label_count + 1), np.zeros(len(mentions))
     named = np.zeros(label_count, np.int64)
     end = 0
     while end < len(features):
-        start, index = end, mentions[features[end]["mention"]]["index"]
+        start, tweet = end, mentions[features[end]["mention"]]
         sums.fill(0.0)
-        while end < len(features) and mentions[features[end]["mention"]]["index"] == index:
-            feature, end = features[end], end + 1
-            row, label = lookup(table, feature["key"]), feature["label"]
+        while end < len(features) and _in_one_tweet(mentions[features[end]["mention"]], tweet):
+            feature, row, end = features[end], rows[end], end + 1
+            label = feature["label"]
             if not row:
                 continue
             strengths[feature["mention"]] += weights[row - 1, label_count]
@@ -207,7 +245,8 @@ def _tell(
             probability = 1 / (1 + np.exp(-log_odds - sums[label]))
             if probability >= _LEAST_PROBABILITY:
                 found, count = told[count], count + 1
-                found["fingerprint"] = mentions[features[start]["mention"]]["fingerprint"]
-                found["probability"], found["index"], found["label"] = probability, index, label
+                found["fingerprint"], found["index"] = tweet["fingerprint"], tweet["index"]
+                found["probability"], found["label"] = probability, label
+                found["author"] = tweet["author"]
                 found["phrase"] = mentions[named[label]]["phrase"]
     return told[:count].copy()

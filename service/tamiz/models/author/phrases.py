@@ -19,7 +19,7 @@ from tamiz.text.words import Words
 # among the chunk's words.
 MENTION = np.dtype(
     [("fingerprint", np.int64), ("cues", np.int64)]
-    + [(name, np.int32) for name in ("index", "phrase", "start", "stop")]
+    + [(name, np.int32) for name in ("index", "phrase", "start", "stop", "author")]
 )
 Mentions = NDArray[Any]
 
@@ -79,7 +79,7 @@ class PhraseBook:
         points, lengths = chunk.joined
         count = _find(
             tokens.words, tokens.letters, tokens.bounds, tokens.retweets, points, lengths,
-            chunk.indexes, self._table, self.roles, self.reaches, mentions,
+            chunk.indexes, chunk.bounds, self._table, self.roles, self.reaches, mentions,
         )  # fmt: skip
         found = mentions[:count].copy()
         if count and chunk.indexes[0] < 0:
@@ -149,13 +149,16 @@ def _find(
     points: Letters,
     lengths: NDArray[np.int64],
     indexes: NDArray[np.int64],
+    author_bounds: NDArray[np.int64],
     table: NDArray[np.int64],
     roles: NDArray[np.int64],
     reaches: NDArray[np.int64],
     mentions: Mentions,
 ) -> int:
-    count = offset = 0
+    count = offset = author = 0
     for tweet in range(len(retweets)):
+        while author_bounds[author + 1] <= tweet:
+            author += 1
         i, end = bounds[tweet], bounds[tweet + 1]
         tweet_start = sentence_start = count
         mentions[count]["phrase"] = mentions[count]["cues"] = 0
@@ -203,6 +206,7 @@ def _find(
         fingerprint = _fingerprint(words, bounds[tweet], end, letters)
         for row in range(tweet_start, count):
             mentions[row]["fingerprint"], mentions[row]["index"] = fingerprint, indexes[tweet]
+            mentions[row]["author"] = author
         offset += lengths[tweet]
     return count
 

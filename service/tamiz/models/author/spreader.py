@@ -6,8 +6,10 @@ flags and identity terms are not among those words, so they can't sway it. Every
 tweet, so a longer timeline of the same kind gets the same score.
 """
 
+from bisect import bisect
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from math import log, log1p
 from operator import add
 from typing import Any, NamedTuple, Self
@@ -120,31 +122,43 @@ class SpreaderPredictor(AuthorPredictor):
         return usual, np.sqrt(usual + _RARE), self.weights.astype(float)
 
     def observe(self, chunk: TimelineChunk) -> NDArray[Any]:
-        scores = np.array([chunk.scores[name] for name in ATTRIBUTES])
-        counts, excess = _count(terms_of(chunk), self._places, len(self.terms), scores)
+        """Return a row for each author."""
+        scores, tokens = np.array([chunk.scores[name] for name in ATTRIBUTES]), chunk.tokens
+        counts, excess = _count(
+            tokens.words, tokens.bounds, chunk.bounds, READ_CLASSES, self._places, len(self.terms),
+            scores,
+        )  # fmt: skip
         if self.hateful_only:
             strengths, is_hateful = scores[0], chunk.flags["hateful"]
             suspects = (is_hateful | (strengths >= self.suspect_score)).nonzero()[0].tolist()
-            abusive = [i for i in suspects if self._names_group(chunk.tokens, i)]
+            abusive = [i for i in suspects if self._names_group(tokens, i)]
         else:
             strengths, is_hateful = scores.max(axis=0), scores[0] >= _ABUSIVE
             abusive = (strengths >= _ABUSIVE).nonzero()[0].tolist()
-        keys, bounds = chunk.tokens.words["key"], chunk.tokens.bounds
-        found = [
-            _Abusive(
-                strengths.item(i),
-                chunk.indexes.item(i),
-                # The sum of a tweet's keys tells its wording from others.
-                keys[bounds[i] : bounds[i + 1]].sum(),
-                is_hateful.item(i) or not self.hateful_only,
+        rows = np.empty(len(counts), object)
+        for author in range(len(rows)):
+            rows[author] = _Tally(counts[author], excess[author], 0, 0, 0.0, [])
+        keys, bounds = tokens.words["key"], tokens.bounds
+        for author, [*own] in groupby(abusive, lambda i: bisect(chunk.starts, i) - 1):
+            found = [
+                _Abusive(
+                    strengths.item(i),
+                    chunk.indexes.item(i),
+                    # The sum of a tweet's keys tells its wording from others.
+                    keys[bounds[i] : bounds[i + 1]].sum(),
+                    is_hateful.item(i) or not self.hateful_only,
+                )
+                for i in own
+            ]
+            hateful = [scores.item(0, i) for i in own if is_hateful[i]]
+            certainty = sum(max(2 * score - 1, 0) for score in hateful)
+            rows[author] = _Tally(
+                counts[author], excess[author], len(own), len(hateful), certainty, _strongest(found)
             )
-            for i in abusive
-        ]
-        hateful = [scores.item(0, i) for i in abusive if is_hateful[i]]
-        certainty = sum(max(2 * score - 1, 0) for score in hateful)
-        row = np.empty(1, object)
-        row[0] = _Tally(counts, excess, len(found), len(hateful), certainty, _strongest(found))
-        return row
+        return rows
+
+    def observe_each(self, chunk: TimelineChunk) -> NDArray[Any]:
+        return self.observe(chunk)[:, None]
 
     def _names_group(self, tokens: Tokens, tweet: int) -> bool:
         """The hateful model's other flags are mostly plain insults."""
@@ -153,12 +167,15 @@ class SpreaderPredictor(AuthorPredictor):
         return bool(is_target or _NAMES_GROUP[words["word_class"]].any())
 
     def features(self, observations: NDArray[Any], tweet_count: int) -> Floats:
-        tally, (usual, spread, _) = _joined(observations), self._widened
+        return self._features(_joined(observations), tweet_count)
+
+    def _features(self, tally: _Tally, tweet_count: int) -> Floats:
+        usual, spread, _ = self._widened
         return _features(tally.terms, tally.excess, usual, spread, tweet_count)
 
     def decide(self, observations: NDArray[Any], tweet_count: int) -> Verdict:
-        *_, abusive, hateful, certainty, strongest = _joined(observations)
-        log_odds = float(self.features(observations, tweet_count) @ self._widened[-1]) + self.bias
+        _, _, abusive, hateful, certainty, strongest = tally = _joined(observations)
+        log_odds = float(self._features(tally, tweet_count).dot(self._widened[-1])) + self.bias
         log_odds += self.hate_gain * log1p(_ENOUGH * certainty / max(tweet_count, _ENOUGH))
         if share := hateful / max(tweet_count, _ENOUGH_FOR_BLATANT):
             log_odds = max(log_odds, _BLATANT_SLOPE * log(share / self.blatant_share))
@@ -167,7 +184,7 @@ class SpreaderPredictor(AuthorPredictor):
             abusive = min(abusive, self.min_abusive * hateful)
         if abusive < self.min_abusive:
             log_odds = min(log_odds, _CEILING + _CEILING_STEP * abusive)
-        score = 1 / (1 + np.exp(-self.slope * log_odds - self.intercept))
+        score = 1 / (1 + float(np.exp(-self.slope * log_odds - self.intercept)))
         enough = len(strongest) >= self.min_abusive and abusive >= self.min_abusive
         shown = strongest[: self.min_abusive * enough]
         shown += [tweet for tweet in strongest[len(shown) :] if tweet.is_sure]
@@ -196,17 +213,28 @@ def _terms(words: Words, read: NDArray[np.bool_]) -> NDArray[np.int64]:
 
 @kernel
 def _count(
-    terms: NDArray[np.int64], places: NDArray[np.int64], term_count: int, scores: Floats
+    words: Words,
+    bounds: NDArray[np.int64],
+    author_bounds: NDArray[np.int64],
+    read: NDArray[np.bool_],
+    places: NDArray[np.int64],
+    term_count: int,
+    scores: Floats,
 ) -> tuple[NDArray[np.float32], Floats]:
-    """Return each term's uses, and what each row of scores has over the floor."""
-    counts, excess = np.zeros(term_count, np.float32), np.zeros(len(scores))
-    for term in terms:
-        place = lookup(places, term)
-        if place:
-            counts[place - 1] += 1
-    for row in range(len(scores)):
-        for score in scores[row]:
-            excess[row] += max(score - _FLOOR, 0) / (1 - _FLOOR)
+    """Return each author's uses of each term, and what each row of scores has over the floor."""
+    counts = np.zeros((len(author_bounds) - 1, term_count), np.float32)
+    excess = np.zeros((len(counts), len(scores)))
+    for author in range(len(counts)):
+        first, end = author_bounds[author], author_bounds[author + 1]
+        for term in _terms(words[bounds[first] : bounds[end]], read):
+            place = lookup(places, term)
+            if place:
+                counts[author, place - 1] += 1
+        for row in range(len(scores)):
+            for tweet in range(first, end):
+                # A score is NaN where the model's own inputs can't read the tweet's language.
+                if scores[row, tweet] > _FLOOR:
+                    excess[author, row] += (scores[row, tweet] - _FLOOR) / (1 - _FLOOR)
     return counts, excess
 
 

@@ -3,15 +3,17 @@
 A term counts once however often it is used, so repetition can't raise a score.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tamiz.kernels import inlined, kernel
-from tamiz.models.author.base import FEW_TWEETS, AuthorPredictor, TimelineChunk, Verdict
+from tamiz.models.author.base import FEW_TWEETS, BatchPredictor, TimelineChunk, Verdict
+from tamiz.models.author.rows import AUTHOR, end_of, join_rows
 from tamiz.results import MAX_EVIDENCE, Evidence
 from tamiz.text.hashing import build_table, lookup, mix
 from tamiz.text.words import Words
@@ -30,8 +32,26 @@ class Projection(NamedTuple):
     by_tweet: NDArray[np.float64]
 
 
+class Projections(NamedTuple):
+    """The same for several authors. Author ``i`` has the tweets from ``bounds[i]`` on."""
+
+    nearness: NDArray[np.float64]
+    norms: NDArray[np.float64]
+    term_counts: NDArray[np.int64]
+    indexes: NDArray[np.int64]
+    by_tweet: NDArray[np.float64]
+    bounds: NDArray[np.int64]
+
+    def of(self, author: int) -> Projection:
+        own = slice(self.bounds.item(author), self.bounds.item(author + 1))
+        norm, term_count = self.norms.item(author), self.term_counts.item(author)
+        return Projection(
+            self.nearness[author], norm, term_count, self.indexes[own], self.by_tweet[own]
+        )
+
+
 @dataclass(frozen=True, eq=False)
-class TimelinePredictor(AuthorPredictor):
+class TimelinePredictor(BatchPredictor):
     """A timeline is the vector of its terms' ``salience``, scaled to length one.
 
     Its nearness to a label is the product with ``step * weights[:, label]``. Its size is its
@@ -67,11 +87,11 @@ class TimelinePredictor(AuthorPredictor):
         )
 
     def observe(self, chunk: TimelineChunk) -> NDArray[np.int32]:
-        """Return a row (term, tweet index) for the first use of each known term."""
+        """Return a row (term, tweet index, author) for an author's first use of each known term."""
         tokens = chunk.tokens
         uses = _first_uses(
             tokens.words, tokens.bounds, tokens.retweets, self.reads_retweets, chunk.indexes,
-            self._table, len(self.keys),
+            chunk.bounds, self._table, len(self.keys),
         )  # fmt: skip
         if chunk.seen_terms is not None:
             seen = chunk.seen_terms.setdefault(self, np.zeros(len(self.keys), np.bool_))
@@ -80,19 +100,30 @@ class TimelinePredictor(AuthorPredictor):
         return uses
 
     def project(self, observations: NDArray[np.int32]) -> Projection:
-        return Projection(*_add_up(observations, self.salience, self.weights, self.step))
+        return self.project_each(observations, 1).of(0)
 
-    def slope(self, projection: Projection) -> float:
-        """Return the log-odds that a unit of nearness is worth in this timeline."""
-        return float(self.sharpness * self._size(projection) ** self.growth)
+    def project_each(self, observations: NDArray[np.int32], author_count: int) -> Projections:
+        return Projections(
+            *_add_up(observations, author_count, self.salience, self.weights, self.step)
+        )
+
+    def slope(self, norm: float) -> float:
+        """Return the log-odds that a unit of nearness is worth in a timeline of this norm."""
+        return float(self.sharpness * self._size(norm) ** self.growth)
+
+    def log_odds(self, projections: Projections) -> NDArray[np.float64]:
+        """Return each author's log-odds, before the bias."""
+        slopes = np.array([*map(self.slope, projections.norms.tolist())])
+        log_odds: NDArray[np.float64] = slopes[:, None] * projections.nearness
+        return log_odds
 
     def stands_out(self, projection: Projection, label: int) -> bool:
         # The fewer the words, the nearer chance alone can bring them.
-        lead = projection.nearness[label] * self._size(projection) ** 0.5
+        lead = projection.nearness.item(label) * self._size(projection.norm) ** 0.5
         return projection.term_count >= MIN_TERMS and bool(lead >= self.floor)
 
-    def _size(self, projection: Projection) -> float:
-        return min(projection.norm / self.max_norm, 1.0)
+    def _size(self, norm: float) -> float:
+        return min(norm / self.max_norm, 1.0)
 
     def evidence(self, projection: Projection, label: int) -> list[Evidence]:
         """Return the tweets that speak most for a label. A score is that tweet's share of it."""
@@ -105,9 +136,17 @@ class TimelinePredictor(AuthorPredictor):
             if part
         ]
 
-    def decide(self, observations: NDArray[np.int32], tweet_count: int) -> Verdict:
-        projection = self.project(observations)
-        probabilities = softmax(self.bias + self.slope(projection) * projection.nearness)
+    def decide_each(
+        self, observations: Sequence[NDArray[np.int32]], tweet_counts: Sequence[int]
+    ) -> list[Verdict]:
+        count = len(tweet_counts)
+        projections = self.project_each(join_rows(observations, count), count)
+        probabilities = softmax(self.bias + self.log_odds(projections))
+        return [*map(self._verdict, map(projections.of, range(count)), probabilities, tweet_counts)]
+
+    def _verdict(
+        self, projection: Projection, probabilities: NDArray[np.float64], tweet_count: int
+    ) -> Verdict:
         label = int(probabilities.argmax())
         if projection.term_count < MIN_TERMS:
             return Verdict(probabilities, abstention(tweet_count))
@@ -118,8 +157,16 @@ class TimelinePredictor(AuthorPredictor):
 
 @kernel
 def softmax(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
-    odds: NDArray[np.float64] = np.exp(log_odds - log_odds.max())
-    odds /= odds.sum()
+    """Return the probabilities of each row."""
+    row_count, label_count = log_odds.shape
+    odds = np.empty((row_count, label_count))
+    for row in range(row_count):
+        highest, total = log_odds[row].max(), 0.0
+        for label in range(label_count):
+            odds[row, label] = np.exp(log_odds[row, label] - highest)
+            total += odds[row, label]
+        for label in range(label_count):
+            odds[row, label] /= total
     return odds
 
 
@@ -169,46 +216,73 @@ def _first_uses(
     retweets: NDArray[np.bool_],
     reads_retweets: bool,
     indexes: NDArray[np.int64],
+    author_bounds: NDArray[np.int64],
     table: NDArray[np.int64],
     term_count: int,
 ) -> NDArray[np.int32]:
-    uses, count = np.empty((2 * len(words) + 1, 2), np.int32), 0
+    uses, count = np.empty((2 * len(words) + 1, 3), np.int32), 0
     seen = _no_terms(term_count + 1)
-    _is_new(seen, 0)
-    for tweet in range(len(retweets)):
-        if retweets[tweet] and not reads_retweets:
-            continue
-        for i in range(bounds[tweet], bounds[tweet + 1]):
-            for paired in range(1 + (i > bounds[tweet])):
-                number = lookup(table, _term(words, i, paired))
-                uses[count, 0], uses[count, 1] = number - 1, indexes[tweet]
-                count += _is_new(seen, number)
+    for author in range(len(author_bounds) - 1):
+        first = count
+        _is_new(seen, 0)
+        for tweet in range(author_bounds[author], author_bounds[author + 1]):
+            if retweets[tweet] and not reads_retweets:
+                continue
+            for i in range(bounds[tweet], bounds[tweet + 1]):
+                for paired in range(1 + (i > bounds[tweet])):
+                    number = lookup(table, _term(words, i, paired))
+                    uses[count, 0], uses[count, 1] = number - 1, indexes[tweet]
+                    count += _is_new(seen, number)
+        for row in range(first, count):
+            uses[row, AUTHOR], seen[(uses[row, 0] + 1) >> 3] = author, 0
     return uses[:count].copy()
+
+
+@inlined
+def _opens_tweet(uses: NDArray[np.int32], row: int) -> bool:
+    return bool(
+        row == 0 or uses[row, 1] != uses[row - 1, 1] or uses[row, AUTHOR] != uses[row - 1, AUTHOR]
+    )
 
 
 @kernel
 def _add_up(
-    uses: NDArray[np.int32], salience: NDArray[np.float32], weights: NDArray[np.int8], step: float
-) -> tuple[NDArray[np.float64], float, int, NDArray[np.int64], NDArray[np.float64]]:
-    """Add up the weights of the distinct terms, by the tweet that used each first and in all."""
-    tweet_count = 0
+    uses: NDArray[np.int32],
+    author_count: int,
+    salience: NDArray[np.float32],
+    weights: NDArray[np.int8],
+    step: float,
+) -> tuple[NDArray[Any], ...]:
+    """Add up the weights of each author's distinct terms, by the tweet that used each first and
+    in all. Return the fields of ``Projections``.
+    """
+    tweet_count, label_count = 0, weights.shape[1]
     for row in range(len(uses)):
-        tweet_count += row == 0 or uses[row, 1] != uses[row - 1, 1]
-    indexes, by_tweet = np.empty(tweet_count, np.int64), np.zeros((tweet_count, weights.shape[1]))
-    sums, seen = np.zeros(weights.shape[1]), _no_terms(len(salience))
-    tweet, squares, count = -1, 0.0, 0
-    for row in range(len(uses)):
-        term = uses[row, 0]
-        tweet += row == 0 or uses[row, 1] != uses[row - 1, 1]
-        indexes[tweet] = uses[row, 1]
-        if not _is_new(seen, term):
-            continue
-        count += 1
-        value = np.float64(salience[term])
-        squares += value * value
-        for label in range(weights.shape[1]):
-            by_tweet[tweet, label] += value * weights[term, label]
-            sums[label] += value * weights[term, label]
-    norm = np.sqrt(squares)
-    scale = step / norm if norm else 0.0
-    return sums * scale, norm, count, indexes, by_tweet * scale
+        tweet_count += _opens_tweet(uses, row)
+    indexes, by_tweet = np.zeros(tweet_count, np.int64), np.zeros((tweet_count, label_count))
+    sums, norms = np.zeros((author_count, label_count)), np.zeros(author_count)
+    counts, bounds = np.zeros(author_count, np.int64), np.zeros(author_count + 1, np.int64)
+    seen, tweet, end = _no_terms(len(salience)), -1, 0
+    for author in range(author_count):
+        start, end, squares = end, end_of(uses[:, AUTHOR], author, end), 0.0
+        for row in range(start, end):
+            term = uses[row, 0]
+            tweet += _opens_tweet(uses, row)
+            indexes[tweet] = uses[row, 1]
+            if not _is_new(seen, term):
+                continue
+            counts[author] += 1
+            value = np.float64(salience[term])
+            squares += value * value
+            for label in range(label_count):
+                by_tweet[tweet, label] += value * weights[term, label]
+                sums[author, label] += value * weights[term, label]
+        for row in range(start, end):
+            seen[uses[row, 0] >> 3] = 0
+        norms[author], bounds[author + 1] = np.sqrt(squares), tweet + 1
+        scale = step / norms[author] if squares else 0.0
+        for label in range(label_count):
+            sums[author, label] *= scale
+            for own in range(bounds[author], tweet + 1):
+                by_tweet[own, label] *= scale
+    return sums, norms, counts, indexes, by_tweet, bounds

@@ -157,7 +157,7 @@ def _with_margins(
 ) -> TimelinePredictor:
     """Widen the margin of any label without authors that would take these authors from theirs."""
     read = [dialects.project(dialects.observe(author)) for author in X]
-    odds = np.array([dialects.slope(each) * each.nearness for each in read])
+    odds = np.array([dialects.slope(each.norm) * each.nearness for each in read])
     leads = odds - odds[:, words.seen].max(axis=1, keepdims=True)
     needed = [np.quantile(leads, share, axis=0) + gap for share, gap in _TRAILING.items()]
     margins = np.where(words.seen, 0.0, np.max(needed, axis=0))
@@ -176,8 +176,8 @@ def _blend(
         author = X[trial.author]
         first_tweets = author.select(np.arange(len(author.texts)) < trial.tweet_count)
         seen = clues_alone.observe(first_tweets)[0, :3]
-        learned = words.slope(trial.projection) * trial.projection.nearness
-        sources.append(np.vstack([model.weigh(*seen).points[:, :-1], learned]))
+        learned = words.slope(trial.projection.norm) * trial.projection.nearness
+        sources.append(np.vstack([model.weigh(*seen).points[0, :, :-1], learned]))
     # The dialects speak for the labels that have no authors, which must not be learned as rare.
     fitted = words.seen if model.dialects else np.ones(len(model.bias), bool)
     table, count = np.array(sources).swapaxes(1, 2)[:, fitted], len(model.gains)

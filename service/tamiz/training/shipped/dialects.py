@@ -81,7 +81,8 @@ class DialectTrainer:
         trials = [t for i in others for t in trials_of(blind, i, self.authors[i])]
         scaled = calibrate(blind, trials, self.authors, self.codes, self.config["give_up"], False)
         # A country with no authors here must lead by enough to take few of the others' authors.
-        odds = np.array([scaled.slope(t.projection) * t.projection.nearness for t in trials])
+        read = [trial.projection for trial in trials]
+        odds = np.array([scaled.slope(each.norm) * each.nearness for each in read])
         seen = np.isin(range(len(self.labels)), self.codes)
         leads = odds - odds[:, seen].max(axis=1, keepdims=True)
         margins = np.quantile(leads, 1 - self.config["false_claims"], axis=0)

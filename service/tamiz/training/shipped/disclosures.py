@@ -87,7 +87,8 @@ class DisclosureTrainer:
         features = []
         for author, (chunk, own) in enumerate(zip(self.chunks, self.mentions, strict=True)):
             told = blind[self.folds[author]].observe(chunk, own, self.clues)
-            features.append(summarise(self.clues.weigh(own), told, self.styles.get(author)))
+            nearness = self.styles[author].nearness[None] if author in self.styles else None
+            features.append(summarise(self.clues.weigh(own), told, nearness)[0])
         return np.array(features)
 
     def fit_tweets(self, chosen: Mask) -> Disclosures:
