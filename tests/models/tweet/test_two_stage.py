@@ -98,7 +98,7 @@ def test_the_work_for_one_text_is_bounded(model):
     most_pieces = '"xqzwkjhgfdsxqzwkjhgfds"? ' * (windows.WHOLE_TEXT - 1) + "idiota"
     tokens = tokens_of(longest, most_pieces)
     assert len(predictor.encode(tokens, np.ones(2, bool)).windows[0]) == encoder.MAX_WINDOWS
-    assert np.isfinite(predictor.read(tokens, *tokens.bounds[1:]).log_odds).all()
+    assert np.isfinite(predictor.read(punctuated(tokens, *tokens.bounds[1:]), 0).log_odds).all()
 
 
 def test_copies_of_a_text_are_read_once_and_keep_their_own_spans(scorer):

@@ -110,7 +110,7 @@ class EncoderPredictor(Predictor):
                 words = tuple(punctuated(tokens, first, end))
                 if words not in known:
                     checkpoint()
-                    known[words] = self._run(words, first)
+                    known[words] = self.read(words, first)
                 windows[text].append(known[words]._replace(first=first))
         log_odds = np.full((len(tokens), len(self.columns)), np.nan)
         for text, own in windows.items():
@@ -118,11 +118,7 @@ class EncoderPredictor(Predictor):
             log_odds[text] = highest - _WINDOW_PENALTY * np.log(len(own))
         return Encoded(log_odds, dict(windows))
 
-    def read(self, tokens: Tokens, first: int, end: int) -> Window:
-        """Run the graph on ``words[first:end]``, whatever the gate says."""
-        return self._run(punctuated(tokens, first, end), first)
-
-    def _run(self, words: Sequence[str], first: int) -> Window:
+    def read(self, words: Sequence[str], first: int) -> Window:
         _, pieces, session = self._runtime
         cut = [*map(pieces.of, words)]
         every = np.fromiter(chain([START], *cut, [END]), np.int64)

@@ -4,11 +4,10 @@ import random
 
 import numpy as np
 
+from tamiz.models.tweet.windows import WHOLE_TEXT
 from tamiz.training.encoder.texts import TrainingTexts
 
 Words = list[str]
-
-_MAX_WORDS = 80
 
 
 class Augmenter:
@@ -24,7 +23,7 @@ class Augmenter:
         words, language = self._data.texts[row].split(), self._data.languages[row]
         if self._random.random() < 0.3:
             words = self._swapped(words, language)
-        if self._random.random() < 0.12:
+        if self._random.random() < 0.17:
             words = self._padded(words, language)
         if self._random.random() < 0.15:
             words = self._misspelt(words)
@@ -37,9 +36,9 @@ class Augmenter:
         return [self._random.choice(swaps[word]) if word in swaps else word for word in words]
 
     def _padded(self, words: Words, language: int) -> Words:
-        for _ in range(self._random.randint(1, 4)):
+        for _ in range(self._random.randint(1, 2)):
             padding = self._data.texts[self._random.choice(self._harmless[language])].split()
-            if len(words) + len(padding) < _MAX_WORDS:
+            if len(words) + len(padding) <= WHOLE_TEXT:
                 stop = ["."] * (self._random.random() < 0.7)
                 before = self._random.random() < 0.5
                 words = padding + stop + words if before else words + stop + padding
