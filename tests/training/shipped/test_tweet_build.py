@@ -42,9 +42,16 @@ base_rate = 0.3
 gate_share = 0.2
 pretrained = []
 classifier = { epochs = 6, min_texts = 2 }
-first_stage = { corpus_weight = 1, inferred_weight = 0.2, presumed_share = 1, presumed_weight = 1 }
 presumed_harmless = { sources = ["ordinary-es", "ordinary-en"], share = 0.3, passes = 1 }
 model_labelled = { weight = 2, passes = 2 }
+
+[first_stage]
+corpus_weight = 1
+inferred_weight = 0.2
+presumed_share = 1
+presumed_weight = 1
+swapped_classes = ["identities"]
+swapped_copies = 2
 """
 TESTS = """
 meanings = { aggressive = "Insults.", hateful = "Hate.", shouting = "Shouts." }
@@ -156,6 +163,20 @@ def test_the_tweet_models_are_built_with_their_cards_and_served(project):
     assert model.manifest.figures["Tiny"]["value"] > 0.9
     assert model.predictor.weights[1, 1] > 0.1
     assert "| corpus-es.hateful |" in (bundle.SHIPPED / "encoder-any/README.md").read_text("utf-8")
+
+
+def test_only_harmless_training_texts_get_copies_that_name_other_groups():
+    from tamiz.text import builtin_lexicon, tokenise
+    from tamiz.training.shipped.tweet_data import TweetData
+    from tamiz.training.shipped.tweet_texts import counterfactuals
+
+    texts = ["Vinieron los gitanos", "Odio a los judíos", "Cené con rusos", "Buen día"] * 20
+    labels = np.array([[0], [1], [0], [0]] * 20, np.float16)
+    held_out = np.array([False, False, True, False] * 20)
+    data = TweetData(texts, np.zeros(80, np.int8), np.full(80, "a"), ["a"], labels, held_out, [])
+    copies = counterfactuals(data, tokenise(texts, builtin_lexicon()), tomllib.loads(CONFIG))
+    assert set(copies.texts) == {"vinieron los gitanos", "vinieron los judios"}
+    assert copies.labels.tolist() == [[0]] * 40
 
 
 class RandomBatches:

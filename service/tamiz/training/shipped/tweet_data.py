@@ -4,7 +4,6 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from tamiz.training.shipped import written
 from tamiz.training.shipped.corpora import credit, read_pan21, read_rows
 
 LANGUAGES = ("es", "en")
+_ARRAYS = ("languages", "sources", "labels", "held_out")
 
 Row = dict[str, Any]
 Mask = NDArray[np.bool_]
@@ -42,9 +42,15 @@ class TweetData:
         return self.labels[:, self.heads.index(head)]
 
     def select(self, chosen: Mask) -> "TweetData":
-        arrays = ("languages", "sources", "labels", "held_out")
-        texts = list(compress(self.texts, chosen))
-        return replace(self, texts=texts, **{name: getattr(self, name)[chosen] for name in arrays})
+        return self.take(np.flatnonzero(chosen))
+
+    def take(self, rows: NDArray[np.int64]) -> "TweetData":
+        texts = [self.texts[row] for row in rows.tolist()]
+        return replace(self, texts=texts, **{name: getattr(self, name)[rows] for name in _ARRAYS})
+
+    def followed_by(self, other: "TweetData") -> "TweetData":
+        arrays: Row = {n: np.concatenate([getattr(self, n), getattr(other, n)]) for n in _ARRAYS}
+        return replace(self, texts=self.texts + other.texts, **arrays)
 
     @property
     def model_labelled(self) -> Mask:

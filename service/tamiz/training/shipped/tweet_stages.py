@@ -12,11 +12,12 @@ from tamiz.models.predictor import File
 from tamiz.models.tweet.descent import PassageExamples
 from tamiz.models.tweet.encoder import EncoderPredictor
 from tamiz.models.tweet.passages import PassagePredictor
-from tamiz.text import Tokens
+from tamiz.text import Tokens, builtin_lexicon, tokenise
 from tamiz.training.encoder.export import export
 from tamiz.training.shipped import tweet_examples
 from tamiz.training.shipped.tweet_data import LANGUAGES, TweetData
 from tamiz.training.shipped.tweet_encoder import Trained
+from tamiz.training.shipped.tweet_texts import counterfactuals
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,11 @@ class Stages:
 
 def fit_stages(data: TweetData, tokens: Tokens, trained: Trained, config: dict[str, Any]) -> Stages:
     blends = blend_matrix(data.heads, config)
+    more = data.followed_by(counterfactuals(data, tokens, config))
+    passages = fit_passages(
+        tweet_examples.from_labels(more, tokenise(more.texts, builtin_lexicon()), config), config
+    )
     examples = tweet_examples.from_labels(data, tokens, config)
-    passages = fit_passages(examples, config)
     ordinary = data.held_out & np.isin(data.sources, config["ordinary"])
     encoder = EncoderPredictor(
         fit_gate(examples, tokens.select(ordinary), config),

@@ -1,6 +1,8 @@
-"""Turns the gathered tweets into what the encoder learns from."""
+"""Words the gathered tweets for training, and finds which of their words may be swapped."""
 
+import random
 from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +17,7 @@ _MIN_SWAP_COUNT = 12
 
 
 def training_texts(data: TweetData, tokens: Tokens, config: dict[str, Any]) -> TrainingTexts:
-    texts = [" ".join(punctuated(tokens, *bounds)) for bounds in pairwise(tokens.bounds.tolist())]
+    texts = _worded(tokens)
     passes = np.zeros(len(texts))
     targets, names = data.labels.copy(), list(config["attributes"])
     for name, source in config["sources"].items():
@@ -40,6 +42,27 @@ def training_texts(data: TweetData, tokens: Tokens, config: dict[str, Any]) -> T
         data.held_out,
         _swaps(texts, data, config["swapped_classes"]),
     )
+
+
+def counterfactuals(data: TweetData, tokens: Tokens, config: dict[str, Any]) -> TweetData:
+    """Return copies of the harmless training texts that name an identity, each naming another.
+
+    Without them a linear model takes the groups that are attacked most for signs of hate.
+    """
+    settings, rows = config["first_stage"], data.model_labelled & ~data.held_out
+    data, texts = data.select(rows), _worded(tokens.select(rows))
+    swaps, choose = _swaps(texts, data, settings["swapped_classes"]), random.Random(0).choice
+    copied, copies = [], []
+    for row in np.flatnonzero(data.labels[:, 0] == 0).repeat(settings["swapped_copies"]):
+        words, own = texts[row].split(), swaps[data.languages[row]]
+        if own.keys() & words:
+            copied.append(row)
+            copies.append(" ".join(choose(own.get(word, [word])) for word in words))
+    return replace(data.take(np.array(copied, np.int64)), texts=copies)
+
+
+def _worded(tokens: Tokens) -> list[str]:
+    return [" ".join(punctuated(tokens, *bounds)) for bounds in pairwise(tokens.bounds.tolist())]
 
 
 def _swaps(texts: list[str], data: TweetData, names: list[str]) -> list[dict[str, list[str]]]:
