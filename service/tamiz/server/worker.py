@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import socket
+import sys
 from time import monotonic
 from typing import Any
 
@@ -23,6 +24,8 @@ _SLOW_CLIENT_SECONDS = 30
 GRACEFUL_SECONDS = DRAIN_SECONDS + _LAST_ANSWERS_SECONDS
 _TICK_SECONDS = 0.1
 _KERNEL_UNSENT_BYTES = 64 * 1024
+# A Python built with old Linux headers, as conda's is, lacks this name for the option.
+_NOTSENT_LOWAT = getattr(socket, "TCP_NOTSENT_LOWAT", 25 if sys.platform == "linux" else None)
 
 
 class Worker(ASGIWorker):
@@ -51,7 +54,8 @@ class Worker(ASGIWorker):
     async def _serve(self) -> None:
         [listener] = self.sockets
         # Otherwise the kernel takes megabytes at a time, and a slow reader seems to have stalled.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _KERNEL_UNSENT_BYTES)
+        if _NOTSENT_LOWAT is not None:
+            listener.setsockopt(socket.IPPROTO_TCP, _NOTSENT_LOWAT, _KERNEL_UNSENT_BYTES)
         server = await self.loop.create_server(
             lambda: Connection(self), sock=listener.sock, backlog=self.cfg.backlog
         )

@@ -16,6 +16,15 @@ def has_ended(process):
     return True
 
 
+def test_it_serves_on_a_python_built_with_old_kernel_headers(start_server, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import socket; vars(socket).pop('TCP_NOTSENT_LOWAT', None)"
+    )
+    path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    server = start_server("--workers", 1, env={"PYTHONPATH": path})
+    assert server.post("/v1/tweets/score", {"text": "hola"}).ok
+
+
 def test_killed_processes_are_replaced_and_counters_never_fall(start_server):
     server = start_server()
     for _ in range(4):
