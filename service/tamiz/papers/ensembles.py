@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import logit
 from sklearn.base import clone
 from sklearn.ensemble import StackingClassifier
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
+from tamiz.models.logistic import logistic_regression
 from tamiz.papers.base import Classifier, Floats, Labels, Wrapper, most_likely
 from tamiz.papers.microtc import TextModelSearch
 from tamiz.papers.splits import folds
@@ -35,7 +35,7 @@ class Stack(Wrapper):
     def fit(self, X: Any, y: Labels) -> Self:
         logger.info("Stacking %s", ", ".join(name for name, _ in self.members))
         members = [(name, Named(_settled(each, X, y), np.unique(y))) for name, each in self.members]
-        regression = LogisticRegression(class_weight="balanced", max_iter=1000)
+        regression = logistic_regression(class_weight="balanced", max_iter=1000)
         combiner = make_pipeline(FunctionTransformer(log_odds), StandardScaler(), regression)
         stack = StackingClassifier(members, combiner, cv=folds(y, self.folds, self.seed))
         # The folds' rows would otherwise be saved with the model.

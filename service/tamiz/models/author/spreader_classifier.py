@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import TransformerMixin
-from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted
 
 from tamiz.errors import EstimatorError
@@ -20,6 +19,7 @@ from tamiz.models.author.classifier import AuthorClassifier, check_authors
 from tamiz.models.author.knowledge.files import phrases, read_toml
 from tamiz.models.author.spreader import ATTRIBUTES, SpreaderPredictor, terms_of
 from tamiz.models.classifier import TextStep
+from tamiz.models.logistic import logistic_regression
 from tamiz.models.model import Model
 from tamiz.models.tweet.base import TextChunk
 from tamiz.models.tweet.language import OTHER
@@ -146,7 +146,7 @@ class SpreaderClassifier(AuthorClassifier[SpreaderPredictor]):
             targets=_target_keys(),
         )
         features = [blank.features(blank.observe(author), len(author.texts)) for author in X]
-        fitted = LogisticRegression(C=self.C, max_iter=500)
+        fitted = logistic_regression(C=self.C, max_iter=500)
         fitted.fit(sparse.csr_matrix(np.array(features)), y, sample_weight)
         weights, bias = fitted.coef_[0].astype(np.float16), float(fitted.intercept_[0])
         self.predictor_ = replace(blank, weights=weights, bias=bias)

@@ -3,10 +3,10 @@
 from typing import Literal
 
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 
+from tamiz.models.logistic import logistic_regression
 from tamiz.papers.cleaning import Clean, FilterWords, ReplacePatterns, ReplaceTokens, from_documents
 from tamiz.papers.ensembles import Stack
 from tamiz.papers.lexicons import HasVulgarity, ListCounts, PatternCounts
@@ -51,7 +51,7 @@ def cic_gil(language: str, seed: int) -> Pipeline:
         slang=ReplaceTokens("slang", language),
         count=FeatureUnion(features),
         tf=TfidfTransformer(use_idf=False, sublinear_tf=True),
-        regression=LogisticRegression(C=100, max_iter=2000),
+        regression=logistic_regression(C=100, max_iter=2000),
     )
 
 
@@ -64,7 +64,7 @@ def nochebuena(language: str, seed: int, *, smote: bool = True) -> Pipeline:
         ("pos", make_pipeline(PartsOfSpeech(language), WordNgrams((2, 3), min_df=2))),
         ("aggressive_words", _listed_ngrams("aggressive", language, (1, 2))),
     ]
-    regression = LogisticRegression(max_iter=2000)
+    regression = logistic_regression(max_iter=2000)
     return from_documents(
         clean=Clean(numbers="group", mentions="bare", pictures="group"),
         slang=ReplaceTokens("slang", language),

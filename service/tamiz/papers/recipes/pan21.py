@@ -1,11 +1,11 @@
 """The systems of Gómez-Zaragozá and Hinojosa Pinto for PAN 2021's hate-speech spreaders."""
 
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from tamiz.models.logistic import logistic_regression, penalty_grid
 from tamiz.papers.base import Estimator
 from tamiz.papers.cleaning import Clean, FilterWords, from_documents
 from tamiz.papers.ensembles import AlphaBlend
@@ -84,7 +84,9 @@ def _search(name: str, seed: int) -> BackwardSearch:
         "knn": BackwardSearch(
             Neighbours(), {"k": [5, 3, 9, 15], "weights": ["uniform", "distance"]}
         ),
-        "lr": BackwardSearch(LogisticRegression(max_iter=1000), {"C": [1, 0.01, 0.1, 10, 100]}),
+        "lr": BackwardSearch(
+            logistic_regression(max_iter=1000), penalty_grid([1, 0.01, 0.1, 10, 100])
+        ),
         # A forest costs as much as its trees, so it selects with few and in long steps.
         "rf": BackwardSearch(
             RandomForestClassifier(10, random_state=seed),
