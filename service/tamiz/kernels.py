@@ -20,8 +20,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import caching
+from llvmlite import ir
+from numba.core import caching, cgutils
 from numba.core.runtime import rtsys
+from numba.extending import intrinsic
 from numba.misc.appdirs import user_cache_dir
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -55,6 +57,22 @@ def inlined(function: F) -> F:
     compiled: Any = routine(function)
     compiled.targetoptions["forceinline"] = True
     return cast(F, compiled)
+
+
+def _prefetch(context: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        items = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(items, [arguments[1]]), cgutils.voidptr_t)
+        options = [cgutils.int32_t(each) for each in (0, 3, 1)]  # to read, to keep, as data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(each.type for each in options)])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *options])
+
+    return numba.void(array, index), emit
+
+
+#: Start loading ``array.flat[index]`` into the processor's cache. Any index is safe.
+prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
 
 
 @cache

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tamiz.kernels import kernel, routine, unsigned, widen
 from tamiz.models.tweet.base import TextChunk
@@ -35,7 +36,7 @@ class ChunkWithout(TextChunk):
     def tokens(self, lexicon: Lexicon) -> Tokens:
         if lexicon not in self._tokens:
             own = self._whole.take_tokens(lexicon)
-            _remove(own.words, own.bounds, self._matches, lexicon.table)
+            _remove(own.words, own.bounds, self._matches, lexicon.table, lexicon.known)
             self._tokens[lexicon] = replace(own, words=own.words[: own.bounds[-1]])
         return self._tokens[lexicon]
 
@@ -57,7 +58,9 @@ def split_matches(matches: Integers) -> tuple[Integers, Integers]:
 
 
 @kernel
-def _remove(words: Words, bounds: Integers, matches: Integers, table: Integers) -> None:
+def _remove(
+    words: Words, bounds: Integers, matches: Integers, table: Integers, known: NDArray[np.uint8]
+) -> None:
     """Take the matched words out of ``words`` and ``bounds``, in place."""
     count = match = end = 0
     for text in range(len(bounds) - 1):
@@ -65,7 +68,7 @@ def _remove(words: Words, bounds: Integers, matches: Integers, table: Integers) 
         while last_match < len(matches) and matches[last_match, TEXT] == text:
             last_match += 1
         if last_match > match:
-            end = _remove_from_text(words, first, end, matches[match:last_match], table)
+            end = _remove_from_text(words, first, end, matches[match:last_match], table, known)
         for i in range(first, end):
             words[unsigned(count + i - first)] = words[unsigned(i)]
         count, end, match = count + end - first, bounds[text + 1], last_match
@@ -74,7 +77,7 @@ def _remove(words: Words, bounds: Integers, matches: Integers, table: Integers) 
 
 @routine
 def _remove_from_text(
-    words: Words, first: int, end: int, matches: Integers, table: Integers
+    words: Words, first: int, end: int, matches: Integers, table: Integers, known: NDArray[np.uint8]
 ) -> int:
     """Close up ``words[first:end]``, find its phrases anew, and return its new end."""
     count, match, hidden_to, opening, flags = first, 0, 0, 0, 0
@@ -91,5 +94,5 @@ def _remove_from_text(
             if in_phrase:
                 words[count]["word_class"] = class_of(lookup(table, words[count]["key"]))
             count, opening = count + 1, 0
-    join_phrases(words, first, count, table)
+    join_phrases(words, first, count, table, known)
     return count

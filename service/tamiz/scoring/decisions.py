@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import kernel
+from tamiz.kernels import inlined, kernel
 from tamiz.limits import PLACES
 from tamiz.models.tweet.language import CODES, OTHER
 from tamiz.results import ACTIONS, UNSUPPORTED
@@ -102,6 +102,19 @@ def listed_spans(matches: Integers) -> dict[int, list[dict[str, Any]]]:
     return spans
 
 
+@inlined
+def _rounded(score: float) -> float:
+    return float(np.rint(score * _SCALE) / _SCALE)
+
+
+@kernel
+def round_scores(matrix: NDArray[np.float64], rounded: NDArray[np.float64]) -> None:
+    """Do ``matrix.round``, whose overhead would be a tenth of a single tweet's time."""
+    for text in range(matrix.shape[0]):
+        for column in range(matrix.shape[1]):
+            rounded[text, column] = _rounded(matrix[text, column])
+
+
 @kernel
 def _decide(
     matrix: NDArray[np.float64],
@@ -128,7 +141,7 @@ def _decide(
                 priority = max(priority, low + (high - low) * score)
             else:
                 priority = max(priority, _UNSCORED * high * score)
-        actions[text], priorities[text] = action, np.rint(priority * _SCALE) / _SCALE
+        actions[text], priorities[text] = action, _rounded(priority)
     for match in matches:
         text, blocked = match[TEXT], match[WORD_LIST] == _BLOCK_WORDS
         actions[text] = max(actions[text], BLOCK if blocked else REVIEW)

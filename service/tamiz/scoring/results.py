@@ -8,7 +8,6 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.limits import PLACES
 from tamiz.models.tweet.base import Spans
 from tamiz.models.tweet.language import CODES
 from tamiz.results import (
@@ -21,10 +20,8 @@ from tamiz.results import (
     label_result,
 )
 from tamiz.scoring.attributes import Attribute
-from tamiz.scoring.decisions import Rules, listed_spans
+from tamiz.scoring.decisions import Rules, listed_spans, round_scores
 from tamiz.scoring.listed_words import NO_MATCHES
-
-_SCALE = 10.0**PLACES
 
 
 class TweetResults(Sequence[dict[str, Any]]):
@@ -44,8 +41,8 @@ class TweetResults(Sequence[dict[str, Any]]):
     ) -> None:
         self._attributes = attributes
         self._languages = language_indexes
-        # The same as ``matrix.round``, whose overhead would be a tenth of a single tweet's time.
-        self._matrix = np.rint(matrix * _SCALE) / _SCALE
+        self._matrix = np.empty(matrix.shape)
+        round_scores(matrix, self._matrix)
         self._spans = spans
         self._rules, self._matches = rules, matches
         if rules:

@@ -4,6 +4,7 @@ A *glyph* is a folded character packed with its kind, so that one table look-up 
 """
 
 import unicodedata
+from codecs import utf_32_le_encode
 from html.entities import name2codepoint
 from itertools import chain
 from pathlib import Path
@@ -193,4 +194,4 @@ def fold(
 
 def code_points(text: str) -> NDArray[np.uint32]:
     """Return a text's code points, lone surrogates included."""
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from tamiz.kernels import inlined, routine, unsigned, widen
 from tamiz.text.characters import DIGIT, LETTER, Glyphs, folded, in_word, kind_of
 from tamiz.text.classes import INNOCENT, YOU, YOU_ARE
-from tamiz.text.hashing import EMPTY_KEY, extend, lookup, may_hold
+from tamiz.text.hashing import EMPTY_KEY, extend, lookup, lookup_among, may_hold
 from tamiz.text.vocabulary import CLASS_MASK, KNOWN, MAX_WORD, is_cue, is_hostile, shape
 
 Letters = NDArray[np.uint32]
@@ -87,7 +87,13 @@ def _spell(glyphs: Glyphs, start: int, end: int, reading: int, letters: Letters,
 
 @routine
 def respell(
-    glyphs: Glyphs, start: int, end: int, table: KeyTable, letters: Letters, first: int
+    glyphs: Glyphs,
+    start: int,
+    end: int,
+    table: KeyTable,
+    known: NDArray[np.uint8],
+    letters: Letters,
+    first: int,
 ) -> tuple[int, int]:
     """Write the known word that some glyphs disguise. Return its length and value, or zeros."""
     has_stand_in = False
@@ -97,7 +103,7 @@ def respell(
         for keep in range(3):
             spelled = _spell(glyphs, start, end, reading, letters, first)
             length = _shrink(letters, first, spelled, keep)
-            value = lookup(table, key_of(letters, first, length))
+            value = lookup_among(table, known, key_of(letters, first, length))
             if value & KNOWN:
                 return length, value
             if length == spelled and keep == _DOUBLE_CONSONANTS:
@@ -121,7 +127,13 @@ def _write_if_plain(glyphs: Glyphs, start: int, end: int, letters: Letters, firs
 
 @routine
 def tidy(
-    glyphs: Glyphs, start: int, end: int, table: KeyTable, letters: Letters, first: int
+    glyphs: Glyphs,
+    start: int,
+    end: int,
+    table: KeyTable,
+    known: NDArray[np.uint8],
+    letters: Letters,
+    first: int,
 ) -> int:
     """Write the likeliest spelling of a word with digits or stretched letters; give its length."""
     if _write_if_plain(glyphs, start, end, letters, first):
@@ -133,7 +145,7 @@ def tidy(
             letter_count += 1
     # One letter among digits is a measure or a code, such as "4t" or "10am", not a disguise.
     if letter_count > 1 or (letter_count == 1 and end - start > 3):
-        length, _ = respell(glyphs, start, end, table, letters, first)
+        length, _ = respell(glyphs, start, end, table, known, letters, first)
         if length:
             return length
     spelled = _spell(glyphs, start, end, 0 if inner_digit else _AS_WRITTEN, letters, first)
@@ -199,10 +211,15 @@ def find_seam(
 
 
 @inlined
-def addresses_someone(letters: Letters, first: int, table: KeyTable) -> bool:
+def addresses_someone(
+    letters: Letters, first: int, table: KeyTable, classed: NDArray[np.uint8]
+) -> bool:
     """Tell whether a long word begins like "eres" or "you", as a sentence run together would."""
     for length in range(3, 5):
-        if lookup(table, key_of(letters, first, length)) & CLASS_MASK in (YOU, YOU_ARE):
+        if lookup_among(table, classed, key_of(letters, first, length)) & CLASS_MASK in (
+            YOU,
+            YOU_ARE,
+        ):
             return True
     return False
 
@@ -216,14 +233,19 @@ def holds_hostile_word(
         key = EMPTY_KEY
         for j in range(i, min(end, i + MAX_WORD)):
             key = extend(key, read_as_letter(glyphs[unsigned(j)], 0))
-            if may_hold(classed, key) and is_hostile(lookup(table, key)):
+            if is_hostile(lookup_among(table, classed, key)):
                 return True
     return False
 
 
 @routine
 def separate(
-    glyphs: Glyphs, places: NDArray[np.int32], count: int, table: KeyTable, work: NDArray[np.int32]
+    glyphs: Glyphs,
+    places: NDArray[np.int32],
+    count: int,
+    table: KeyTable,
+    known: NDArray[np.uint8],
+    work: NDArray[np.int32],
 ) -> bool:
     """Cut letters that were run together into words, and tell whether one of them is hostile.
 
@@ -239,7 +261,7 @@ def separate(
         best[i], ends[i], hostile[i] = _UNKNOWN_PIECE + count - i, count, False
         for end in range(i + 1, min(count, i + MAX_WORD) + 1):
             key = extend(key, read_as_letter(glyphs[places[end - 1]], 0))
-            value = lookup(table, key)
+            value = lookup_among(table, known, key)
             if not value & KNOWN:
                 continue
             short = end - i < _SAFE_LENGTH

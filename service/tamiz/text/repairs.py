@@ -14,7 +14,7 @@ from tamiz.text.disguises import (
     tidy,
     unmask,
 )
-from tamiz.text.hashing import lookup
+from tamiz.text.hashing import lookup, lookup_among
 from tamiz.text.placeholders import skip_mention
 from tamiz.text.scan import (
     LETTER_COUNT,
@@ -48,7 +48,9 @@ def _add_separated(scan: Scan, count: int, marks: int) -> None:
 def add_joined(scan: Scan, start: int, end: int, marks: int) -> None:
     """Add a run of letters: as several words if that brings a hostile one to light."""
     count = end - start
-    length = tidy(scan.glyphs, start, end, scan.table, scan.letters, scan.state[LETTER_COUNT])
+    length = tidy(
+        scan.glyphs, start, end, scan.table, scan.known, scan.letters, scan.state[LETTER_COUNT]
+    )
     key = key_of(scan.letters, scan.state[LETTER_COUNT], length)
     if (
         _SHORTEST_JOINED <= count <= MAX_JOINED
@@ -57,7 +59,7 @@ def add_joined(scan: Scan, start: int, end: int, marks: int) -> None:
     ):
         for i in range(count):
             scan.places[i] = start + i
-        if separate(scan.glyphs, scan.places, count, scan.table, scan.work):
+        if separate(scan.glyphs, scan.places, count, scan.table, scan.known, scan.work):
             _add_separated(scan, count, marks)
             return
     add_word(scan, start, end, length, key, marks)
@@ -86,7 +88,7 @@ def read_spaced(scan: Scan, start: int, stop: int) -> int:
         letter_count += kind_of(glyphs[scan.places[i]]) == kinds.LETTER
     if count < 3 or 3 * letter_count < count:
         return start
-    hostile = separate(glyphs, scan.places, count, scan.table, scan.work)
+    hostile = separate(glyphs, scan.places, count, scan.table, scan.known, scan.work)
     if count == 3 and not hostile and scan.work[0, 0] < count:
         return start
     _add_separated(scan, count, 0)
@@ -129,7 +131,7 @@ def read_disguised(scan: Scan, start: int, stop: int) -> int:
             masks += folded(glyphs[i]) == ord("*")
         if symbols == 0:
             break
-        length, value = respell(glyphs, start, end, scan.table, scan.letters, first)
+        length, value = respell(glyphs, start, end, scan.table, scan.known, scan.letters, first)
         # "Amig@s" is one word too, while "a.m" is two.
         found = is_hostile(value) or (length == end - start and in_word(glyphs[start]))
         if not found or (masks == 1 and not is_rude(value)):
@@ -158,7 +160,7 @@ def mend_spacing(scan: Scan, start: int, end: int) -> None:
             and (before["length"] == 1 or not before["flags"] & flags.LISTED)
         ):
             key = key_of(scan.letters, before["first"], joined)
-            if is_cue(lookup(scan.table, key)):
+            if is_cue(lookup_among(scan.table, scan.classed, key)):
                 take_back(scan, 2)
                 add_word(scan, end - 1 - joined, end, joined, key, 0)
                 return
@@ -171,6 +173,8 @@ def mend_spacing(scan: Scan, start: int, end: int) -> None:
         take_back(scan, 1)
         add_written(scan, start, start + seam, seam, 0)
         add_written(scan, start + seam, end, length - seam, 0)
-    elif length >= _SHORTEST_SENTENCE and addresses_someone(scan.letters, first, scan.table):
+    elif length >= _SHORTEST_SENTENCE and addresses_someone(
+        scan.letters, first, scan.table, scan.classed
+    ):
         take_back(scan, 1)
         add_joined(scan, start, end, 0)

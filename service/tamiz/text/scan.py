@@ -30,6 +30,7 @@ class Scan(NamedTuple):
     glyphs: Glyphs
     origins: Positions
     table: KeyTable
+    known: NDArray[np.uint8]
     classed: NDArray[np.uint8]
     rude_words: NDArray[np.int32]
     words: Words
@@ -68,7 +69,9 @@ def add_written(scan: Scan, start: int, end: int, length: int, marks: int) -> No
 
 @routine
 def add_tidied(scan: Scan, start: int, end: int, marks: int) -> None:
-    length = tidy(scan.glyphs, start, end, scan.table, scan.letters, scan.state[LETTER_COUNT])
+    length = tidy(
+        scan.glyphs, start, end, scan.table, scan.known, scan.letters, scan.state[LETTER_COUNT]
+    )
     add_written(scan, start, end, length, marks)
 
 

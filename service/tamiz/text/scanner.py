@@ -174,5 +174,5 @@ def read_text(scan: Scan, stop: int) -> bool:
                 mark(scan.words, quotation, state[WORD_COUNT], flags.QUOTED)
                 quotation = -1
             i += 1
-    join_phrases(scan.words, first_word, state[WORD_COUNT], scan.table)
+    join_phrases(scan.words, first_word, state[WORD_COUNT], scan.table, scan.known)
     return bool(retweet)

@@ -17,7 +17,7 @@ from tamiz.text.vocabulary import MAX_WORD, Lexicon
 from tamiz.text.words import WORD, Words
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Tokens(Sequence[str]):
     """The words of many texts, end to end: text ``i`` has ``words[bounds[i]:bounds[i + 1]]``.
 
@@ -80,11 +80,12 @@ def tokenise_joined(texts: Joined, lexicon: Lexicon) -> Tokens:
     room = 2 * len(points) + MAX_WORD
     words, bounds = np.empty(room, WORD), np.empty(len(lengths) + 1, np.int64)
     letters, retweets = np.empty(room, np.uint32), np.empty(len(lengths), bool)
-    letter_count = _tokenise(
+    word_count, letter_count = _tokenise(
         points,
         lengths,
         GLYPHS,
         lexicon.table,
+        lexicon.known,
         lexicon.classed,
         lexicon.rude_words,
         words,
@@ -92,7 +93,7 @@ def tokenise_joined(texts: Joined, lexicon: Lexicon) -> Tokens:
         bounds,
         retweets,
     )
-    return Tokens(words[: bounds[-1]], letters[:letter_count], bounds, retweets)
+    return Tokens(words[:word_count], letters[:letter_count], bounds, retweets)
 
 
 @kernel
@@ -101,25 +102,27 @@ def _tokenise(
     lengths: NDArray[np.int64],
     glyph_table: Glyphs,
     table: KeyTable,
+    known: NDArray[np.uint8],
     classed: NDArray[np.uint8],
     rude_words: NDArray[np.int32],
     words: Words,
     letters: Letters,
     bounds: NDArray[np.int64],
     retweets: NDArray[np.bool_],
-) -> int:
+) -> tuple[int, int]:
     longest = 0
     for length in lengths:
         longest = max(longest, length)
     glyphs, origins = np.empty(2 * longest + 2, np.int32), np.empty(2 * longest + 2, np.int32)
     state = np.zeros(3, np.int64)
     places, work = np.empty(MAX_JOINED, np.int32), np.empty((4, MAX_JOINED + 1), np.int32)
-    scan = Scan(glyphs, origins, table, classed, rude_words, words, letters, state, places, work)
+    scan = Scan(
+        glyphs, origins, table, known, classed, rude_words, words, letters, state, places, work
+    )
     bounds[0] = start = 0
     for i in range(len(lengths)):
         count = fold(points, start, start + lengths[i], glyph_table, glyphs, origins)
         retweets[i] = read_text(scan, count)
         bounds[i + 1] = state[WORD_COUNT]
         start += lengths[i]
-    letter_count: int = state[LETTER_COUNT]
-    return letter_count
+    return state[WORD_COUNT], state[LETTER_COUNT]

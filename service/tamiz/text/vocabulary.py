@@ -61,6 +61,11 @@ class Lexicon:
         return build_filter(keys[values & CLASS_MASK > classes.INNOCENT])
 
     @cached_property
+    def known(self) -> NDArray[np.uint8]:
+        """The keys of all the entries and of the starts of phrases, for ``hashing.may_hold``."""
+        return build_filter(_keys(self._points, self.classes)[0])
+
+    @cached_property
     def rude_words(self) -> NDArray[np.int32]:
         """The words that a mask may hide: rows of code points, in order of their first column.
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tamiz.kernels import routine, unsigned
 from tamiz.text.classes import PLAIN
-from tamiz.text.hashing import lookup, mix
+from tamiz.text.hashing import lookup_among, mix
 from tamiz.text.vocabulary import CLASS_MASK, CONTINUES, KNOWN
 
 # ``start`` and ``end`` are code points of the text as sent; ``first`` and ``length`` place the
@@ -45,18 +45,20 @@ def mark(words: Words, first: int, end: int, flag: int) -> None:
 
 
 @routine
-def join_phrases(words: Words, first: int, end: int, table: NDArray[np.int64]) -> None:
+def join_phrases(
+    words: Words, first: int, end: int, table: NDArray[np.int64], known: NDArray[np.uint8]
+) -> None:
     """Give each of the lexicon's phrases its class, longest match first."""
     i = first
     while i < end:
         last = i
         if words[unsigned(i)]["flags"] & OPENS_PHRASE:
-            key = words[i]["key"]
+            key = words[unsigned(i)]["key"]
             for j in range(i + 1, end):
-                if words[j]["flags"] & SENTENCE_START:
+                if words[unsigned(j)]["flags"] & SENTENCE_START:
                     break
-                key = mix(key, words[j]["key"])
-                value = lookup(table, key)
+                key = mix(key, words[unsigned(j)]["key"])
+                value = lookup_among(table, known, key)
                 if value & KNOWN:
                     last = j
                     phrase_class = value & CLASS_MASK

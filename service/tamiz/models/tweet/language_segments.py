@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.kernels import inlined, kernel, routine
+from tamiz.kernels import inlined, kernel, routine, unsigned
 from tamiz.models.tweet.language import (
     ENGLISH,
     OTHER,
@@ -21,6 +21,7 @@ from tamiz.models.tweet.language import (
     weight_of,
 )
 from tamiz.text import Tokens
+from tamiz.text.hashing import prefetch_key
 from tamiz.text.vocabulary import is_hostile
 from tamiz.text.words import CLAUSE_START, OTHER_SCRIPT, SENTENCE_START, Words
 
@@ -32,6 +33,8 @@ _WORD_CAP = 5.0
 _HOSTILE_BONUS = 1.0
 # What a segment pays for each end that cuts a clause.
 _BOUNDARY_PENALTY = 1.0
+# The evidence of the word this far ahead is prefetched.
+_AHEAD = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,6 +175,7 @@ def _identify(
         recent[:] = 0
         spanish = pooled = 0.0
         for i in range(bounds[text], bounds[text + 1]):
+            prefetch_key(table, words[unsigned(min(i + _AHEAD, len(words) - 1))]["key"])
             if is_new(words[i], recent):
                 lean, foreign = evidence_of(words[i], table)
                 spanish += lean * (foreign <= 0)

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tamiz.kernels import inlined, kernel, routine, unsigned
+from tamiz.kernels import inlined, kernel, prefetch, routine, unsigned
 from tamiz.models.predictor import Floats
 from tamiz.models.tweet.base import ChunkScores, GroupScorer, Member, TextChunk, TweetPredictor
 from tamiz.results import Span
@@ -243,7 +243,9 @@ def _add_up(
     while i < end:
         batch, count = i, 0
         while i < end and count <= len(keys) - MAX_FEATURES:
-            count = word_features(words, letters, first, end, i, keys, count)
+            listed, count = count, word_features(words, letters, first, end, i, keys, count)
+            for j in range(listed, count):
+                prefetch(table, place(keys[unsigned(j)], unknown)[0] * (width + 1))
             counts[unsigned(i - batch)] = count
             i += 1
         for j in range(count):
