@@ -6,7 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,7 @@ from tamiz.formats.finding import STDIN, find_sources
 from tamiz.formats.rows import BLOCK_CHARS, ReadOptions
 from tamiz.formats.submission import SubmissionWriter
 from tamiz.formats.writers import Columns, ParquetWriter, TableWriter, Writer
+from tamiz.models.folders import reading_shipped_ahead
 
 if TYPE_CHECKING:
     from tamiz.batch.results import Task
@@ -115,9 +116,10 @@ class FileJob:
             for warning in warnings:
                 click.echo(f"Warning: {warning}", err=True)
 
-            from tamiz.batch import jobs, summaries
+            with nullcontext() if task else reading_shipped_ahead(authors=by_author):
+                from tamiz.batch import jobs, summaries
 
-            task = task or make_task()
+                task = task or make_task()
             summary = summaries.Summary(task, self.group_by) if self.group_by else None
             is_small = source.size is not None and source.size < BLOCK_CHARS // 4
             workers = self.workers or (1 if is_small else available_cpus())
@@ -175,6 +177,9 @@ def _rare_collections() -> Iterator[None]:
     try:
         yield
     finally:
+        # This moves the young objects to the oldest generation, or all would be searched now.
+        gc.freeze()
+        gc.unfreeze()
         gc.set_threshold(*usual)
 
 

@@ -8,7 +8,6 @@ A save takes effect in one rename, which makes ``.pending/`` a whole copy of the
 that is there, it is the model that loads, and the files around it can be replaced one by one.
 """
 
-import hashlib
 import json
 import shutil
 import tempfile
@@ -20,19 +19,17 @@ from pathlib import Path
 
 from tamiz.errors import ModelError
 from tamiz.models import format1
-from tamiz.models.loaders import LOADERS, WEIGHTS
+from tamiz.models.folders import MANIFEST as MANIFEST
+from tamiz.models.folders import PENDING, WEIGHTS, is_for_authors, read_file, sha256
+from tamiz.models.folders import SHIPPED as SHIPPED
+from tamiz.models.folders import manifest_path as manifest_path
+from tamiz.models.loaders import LOADERS
 from tamiz.models.manifest import FORMAT, Manifest
 from tamiz.models.model import Model, by_key
 from tamiz.settings import MODES
 from tamiz.text import FEATURISER_VERSION
 
-_PACKAGE = Path(__file__).parents[1]
-# The wheel carries the models inside the package; a checkout keeps them at its root.
-SHIPPED = (
-    _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1] / "models"
-)
-
-MANIFEST, INPUTS, _PENDING = "manifest.json", "inputs", ".pending"
+INPUTS = "inputs"
 
 
 def save(
@@ -56,15 +53,15 @@ def save(
         _write(model, new, with_inputs)
         for name, text in (documents or {}).items():
             (new / name).write_text(text, "utf-8", errors="replace")
-        if (folder / _PENDING).exists():
+        if (folder / PENDING).exists():
             _settle(folder, Path(scratch, "interrupted"))
-        new.rename(folder / _PENDING)
+        new.rename(folder / PENDING)
         _settle(folder, Path(scratch, "settled"))
 
 
 def _settle(folder: Path, discarded: Path) -> None:
     """Put the pending model's files in place of the earlier one's. It can be stopped and redone."""
-    pending = folder / _PENDING
+    pending = folder / PENDING
     _remove(folder, folder / INPUTS)
     for path in filter(Path.is_file, pending.rglob("*")):
         target = folder / path.relative_to(pending)
@@ -88,11 +85,6 @@ def _remove(folder: Path, inputs: Path) -> None:
             (folder / Path(name).name).unlink(missing_ok=True)
 
 
-def manifest_path(folder: Path) -> Path:
-    """Return where a folder's manifest is, if it has one. The model's files are beside it."""
-    return (folder / _PENDING if (folder / _PENDING).exists() else folder) / MANIFEST
-
-
 def check_destination(folder: Path) -> None:
     """Refuse a place where saving would mix a model with other things."""
     if folder.is_file() or (not manifest_path(folder).exists() and any(folder.glob("[!.]*"))):
@@ -110,7 +102,7 @@ def _write(model: Model, folder: Path, with_inputs: bool) -> None:
         if (folder / INPUTS / key).exists():
             raise ModelError(f"{model.manifest.key} reads two versions of {key}.")
         _write(source, folder / INPUTS / key, with_inputs=False)
-    hashes = {name: _sha256(content) for name, content in files.items()}
+    hashes = {name: sha256(content) for name, content in files.items()}
     manifest = replace(model.manifest, files=hashes, libraries=libraries, format=FORMAT)
     text = json.dumps(manifest.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
     (folder / MANIFEST).write_text(f"{text}\n", "utf-8")
@@ -141,19 +133,13 @@ def load_all(folder: str | Path, left_out: Container[Path] = ()) -> list[Model]:
 
 def load_shipped(authors: bool = True) -> list[Model]:
     """Load the shipped models: those that ``served.toml`` requires, in its order, then the rest."""
-    left_out = [] if authors else [*filter(_is_for_authors, SHIPPED.glob("[!.]*/"))]
+    left_out = [] if authors else [*filter(is_for_authors, SHIPPED.glob("[!.]*/"))]
     models = {model.manifest.key: model for model in load_all(SHIPPED, left_out)}
     required = tomllib.loads((SHIPPED / "served.toml").read_text("utf-8"))["models"]
     required = [key for key in required if SHIPPED / key not in left_out]
     if missing := [key for key in required if key not in models]:
         raise ModelError(f"Models are missing from {SHIPPED}: {', '.join(missing)}.")
     return [models[key] for key in dict.fromkeys([*required, *models])]
-
-
-def _is_for_authors(folder: Path) -> bool:
-    with suppress(OSError, ValueError, KeyError):
-        return bool(json.loads(manifest_path(folder).read_bytes())["unit"] == "author")
-    return False
 
 
 def _is_model(folder: Path) -> bool:
@@ -183,9 +169,10 @@ def _read(folder: Path, loaded: dict[Path, Model]) -> Model:
     manifest = Manifest(**described)
     if manifest.loader not in LOADERS:
         raise ModelError(f"It needs the loader {manifest.loader!r}, which this release lacks.")
-    files = {name: (path.parent / name).read_bytes() for name in manifest.files}
-    for name, content in files.items():
-        if _sha256(content) != manifest.files[name]:
+    files = {}
+    for name, expected in manifest.files.items():
+        files[name], digest = read_file(path.parent / name)
+        if digest != expected:
             raise ModelError(f"{name} is corrupt: its SHA-256 is not the one in {MANIFEST}.")
     model = LOADERS[manifest.loader].read(manifest, files)
     has_copies = any((path.parent / INPUTS / key).is_dir() for key in manifest.inputs)
@@ -210,7 +197,3 @@ def _with_version(model: Model, version: str) -> Model:
     """Return a model in the mode that has that version, if any has."""
     forms = (model.in_mode(mode) for mode in MODES)
     return next((form for form in forms if form.manifest.version == version), model)
-
-
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

@@ -12,13 +12,14 @@ import joblib
 
 from tamiz.errors import ModelError
 from tamiz.models.arrays import from_arrays, to_arrays
+from tamiz.models.folders import WEIGHTS
 from tamiz.models.manifest import ARRAYS, PICKLE, Manifest
 from tamiz.models.model import Model
 from tamiz.models.pickled import PickledPredictor
 from tamiz.models.predictor import Predictor
 from tamiz.text import Lexicon
 
-WEIGHTS, LEXICON = "model.joblib", "lexicon.joblib"
+LEXICON = "lexicon.joblib"
 
 Files = Mapping[str, bytes]
 
