@@ -39,6 +39,8 @@ def test_the_next_minor_release_is_not_taken_untested(package):
     [
         (ASGIProtocol._send_error_response, "self status message extra_headers", ASGIProtocol),
         (ASGIProtocol._send_response_start, "self status headers request close", ASGIProtocol),
+        (ASGIProtocol._arm_keepalive_timer, "self", ASGIProtocol),
+        (ASGIProtocol._serve_http_request, "self request sockname peername", ASGIProtocol),
         (ASGIProtocol._close_transport, "self", ASGIProtocol),
         (ASGIProtocol._safe_write, "self data", ASGIProtocol),
         (ASGIWorker._serve, "self", ASGIWorker.run),
@@ -65,6 +67,7 @@ def test_a_method_keeps_its_parameters_and_is_still_called(method, parameters, c
     ("user", "use"),
     [
         (ASGIProtocol._handle_http_request, "await self.app(scope"),
+        (ASGIProtocol._serve_http_request, "_handle_http_request(request, sockname, peername, "),
         (ASGIProtocol._handle_connection, "self._callback_parser.reset()"),
         (ASGIProtocol._send_response_start, "self._response_buffer = "),
         (PythonProtocol.reset, "self.is_complete = False"),

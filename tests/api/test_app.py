@@ -2,7 +2,8 @@ import io
 import json
 
 import pytest
-from flask import abort, got_request_exception, request
+from flask import Flask, Request, abort, got_request_exception, request
+from werkzeug.test import create_environ
 
 from tamiz.api.app import create_app
 from tamiz.api.errors import Refusal
@@ -107,15 +108,40 @@ def test_error_handlers_and_the_exception_signal_work(app, capfd):
     assert json.loads(capfd.readouterr().err)["exception"] == "ZeroDivisionError"
 
 
+def test_a_request_is_routed_like_the_last_only_if_all_that_routing_reads_is_alike(app):
+    read = set()
+
+    class Environ(dict):
+        def __getitem__(self, key):
+            read.add(key)
+            return super().__getitem__(key)
+
+        def get(self, key, default=None):
+            return self[key] if key in self else read.add(key) or default
+
+    environ = create_environ("/v1/models", headers={"Connection": "upgrade"})
+    del environ["HTTP_HOST"]
+    watched = Request(Environ(environ))
+    read.clear()
+    Flask.create_url_adapter(app, watched)
+    assert "PATH_INFO" in read
+    for key in read:
+        first = app.create_url_adapter(Request(environ))
+        assert app.create_url_adapter(Request(environ)) is first
+        assert app.create_url_adapter(Request(environ | {key: "1"})) is not first
+
+
 def test_a_cors_preflight_needs_no_key(scorer):
     client = create_app(scorer, ["key"], access_log=False).test_client()
     assert client.options("/v1/tweets/score").status_code == 200
     assert client.post("/v1/tweets/score").status_code == 401
 
 
+@pytest.mark.parametrize("in_memory", [False, True])
 @pytest.mark.parametrize(("extra", "status"), [(0, 200), (1, 413), (9, 413)])
-def test_under_another_server_a_chunked_body_is_never_cut_short(client, extra, status):
-    stream = io.BytesIO(b'{"text": "hola"}'.ljust(MAX_BODY_BYTES + extra))
+def test_under_another_server_a_chunked_body_is_never_cut_short(client, extra, status, in_memory):
+    body = io.BytesIO(b'{"text": "hola"}'.ljust(MAX_BODY_BYTES + extra))
+    stream = body if in_memory else io.BufferedReader(body)
     chunked = {"wsgi.input_terminated": True, "HTTP_TRANSFER_ENCODING": "chunked"}
     answer = client.post(
         "/v1/tweets/score", input_stream=stream, headers=JSON, environ_overrides=chunked

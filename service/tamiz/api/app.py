@@ -7,27 +7,47 @@ from functools import partial
 from time import monotonic
 from typing import Any
 
-from flask import Flask, Response, g, request
+from flask import Flask, Request, Response, request
 from marshmallow import ValidationError
 from werkzeug.exceptions import HTTPException
+from werkzeug.routing import MapAdapter
 
 from tamiz.api import console, files, logs, metrics, operations, perspective, reference, routes
 from tamiz.api.auth import Keys, is_guarded
 from tamiz.api.bodies import json_response, read_body
 from tamiz.api.errors import Refusal
+from tamiz.api.state import current_request
 from tamiz.scoring import Scorer
 
 # Keys that ``tamiz.server.gateway`` adds to the WSGI environment.
 RECEIVED_AT = "tamiz.received_at"
 REFUSAL = "tamiz.refusal"
+# The fields that a refusal or a failure adds to its request's line in the log.
+_DETAILS = "tamiz.details"
 
 _REQUEST_ID = re.compile(r"[\w.:=-]{1,128}", re.ASCII)
+# All that Flask reads from the environment to route a request.
+_ROUTING_KEYS = (
+    *("HTTP_HOST", "SERVER_NAME", "SERVER_PORT", "SCRIPT_NAME", "PATH_INFO", "QUERY_STRING"),
+    *("REQUEST_METHOD", "HTTP_CONNECTION", "HTTP_UPGRADE", "wsgi.url_scheme"),
+)
 
 
 class Service(Flask):
+    _last_routed: tuple[list[Any], MapAdapter | None] = [], None
+
+    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
+        """Use the last request's again if it fits: making one takes 4% of a tweet's time."""
+        if request is None:
+            return super().create_url_adapter(request)
+        target, last = [*map(request.environ.get, _ROUTING_KEYS)], self._last_routed
+        if target != last[0]:
+            last = self._last_routed = target, super().create_url_adapter(request)
+        return last[1]
+
     def log_exception(self, exc_info: Any) -> None:
         """Keep a failure for its request's line. Flask would log its message, maybe a tweet."""
-        g.tamiz_failure = logs.describe(exc_info[1])
+        _note(**logs.describe(exc_info[1]))
 
 
 def create_app(scorer: Scorer, api_keys: Iterable[str] = (), access_log: bool = True) -> Flask:
@@ -46,7 +66,12 @@ def create_app(scorer: Scorer, api_keys: Iterable[str] = (), access_log: bool = 
     return app
 
 
+def _note(**details: Any) -> None:
+    request.environ[_DETAILS] = request.environ.get(_DETAILS, {}) | details
+
+
 def _admit(keys: Keys) -> None:
+    request = current_request()
     environ, rule = request.environ, request.url_rule
     environ.setdefault(RECEIVED_AT, monotonic())
     if rule and REFUSAL in environ:
@@ -61,7 +86,7 @@ def _answer_error(error: Refusal | ValidationError | HTTPException) -> Response:
         refusal = Refusal.from_validation(error)
     else:
         refusal = error if isinstance(error, Refusal) else Refusal.from_http(error)
-    g.tamiz_error = refusal.code
+    _note(code=refusal.code)
     if request.path.startswith("/v1alpha1/") or request.path == perspective.BATCH_PATH:
         response = perspective.error_response(refusal)
     else:
@@ -71,6 +96,7 @@ def _answer_error(error: Refusal | ValidationError | HTTPException) -> Response:
 
 
 def _record(access_log: bool, response: Response) -> Response:
+    request = current_request()
     environ, rule, status = request.environ, request.url_rule, response.status_code
     route = rule.rule if rule else metrics.UNMATCHED
     request_id = environ.get("HTTP_X_REQUEST_ID", "")
@@ -81,10 +107,9 @@ def _record(access_log: bool, response: Response) -> Response:
     now = monotonic()
     seconds = now - environ.get(RECEIVED_AT, now)
     metrics.count_request(route, status, seconds)
-    details = g.get("tamiz_failure", {})
-    if code := g.get("tamiz_error"):
-        metrics.count_error(route, code)
-        details = {"code": code, **details}
+    details = environ.get(_DETAILS, {})
+    if "code" in details:
+        metrics.count_error(route, details["code"])
     failed = status >= 500 or "exception" in details
     if failed or (access_log and (is_guarded(route) or status >= 400)):
         logs.log(

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable
+from io import BytesIO
 from typing import Any, NoReturn
 
 import orjson
-from flask import Response, request
+from flask import Response
 
 from tamiz.api.errors import Refusal
+from tamiz.api.state import current_request
 from tamiz.encoding import to_json
 from tamiz.limits import MAX_BODY_BYTES
 
@@ -25,7 +27,12 @@ _DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
 
 def read_body() -> bytes:
     """Return the request's body. Given only the limit, Werkzeug would cut a chunked one short."""
+    request = current_request()
     request.max_content_length = MAX_BODY_BYTES + 1
+    source = request.environ["wsgi.input"]
+    # A body that is in memory already needs no slow wrapper to limit it.
+    if isinstance(source, BytesIO) and "wsgi.input_terminated" in request.environ:
+        request.stream = source
     body = request.get_data()
     if len(body) > MAX_BODY_BYTES:
         raise Refusal.from_status(413)

@@ -41,7 +41,9 @@ class SharedCounters:
 
     def add(self, key: Key, amount: float = 1) -> None:
         with self._lock:
-            if key in self._indexes or self._append(key):
+            if (index := self._indexes.get(key)) is not None:
+                self._values[index] += amount
+            elif self._append(key):
                 self._values[self._indexes[key]] += amount
 
     def totals(self) -> dict[Key, float]:

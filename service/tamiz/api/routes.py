@@ -8,7 +8,7 @@ from marshmallow import ValidationError
 from tamiz.api import metrics, schemas
 from tamiz.api.bodies import json_array, json_response, parse_json, read_body
 from tamiz.api.errors import Refusal
-from tamiz.api.state import current_scorer
+from tamiz.api.state import current_request, current_scorer
 from tamiz.checkpoints import checkpoint
 from tamiz.errors import InputError
 from tamiz.scoring import Scorer
@@ -85,7 +85,7 @@ def _scorer_for(body: dict[str, Any]) -> Scorer:
 
 
 def _read_json() -> Any:
-    environ = request.environ
+    environ = current_request().environ
     is_json = environ.get("CONTENT_TYPE") == "application/json" or request.is_json
     if not is_json or environ.get("HTTP_CONTENT_ENCODING", "identity") != "identity":
         raise Refusal.from_status(415)

@@ -119,6 +119,13 @@ class Connection(ASGIProtocol):
         super()._send_response_start(*args, **kwargs)
         self._response_buffer: bytes = self._unsent_part(self._response_buffer)
 
+    async def _serve_http_request(self, *args: Any) -> Any:
+        """Spare each request a task of its own, which is for apps that work on after answering."""
+        return await self._handle_http_request(*args)
+
+    def _arm_keepalive_timer(self) -> None:
+        """``drop_if_late`` ends an idle connection, with no timer to set after each answer."""
+
     def _owes_answer(self) -> bool:
         # The parser is reset, and given any pipelined request, when an answer has been sent.
         return self._callback_parser is not None and self._callback_parser.is_complete

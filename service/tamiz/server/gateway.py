@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Awaitable
 from io import BytesIO
 from time import monotonic
 from wsgiref.types import WSGIApplication, WSGIEnvironment
@@ -95,15 +96,20 @@ class Gateway:
     async def _answer(self, environ: WSGIEnvironment, upload: _Upload) -> Answer:
         body = await self._read(environ, upload)
         environ[RECEIVED_AT] = monotonic()
+        if not _is_light(environ, body):
+            return await self._wait_for(self._bulk.call(environ, body), environ)
+        running = SlicedCall(self._app, environ, body)
+        if len(body) > _LIGHT_BYTES or "HTTP_CONTENT_ENCODING" in environ:
+            return await self._wait_for(self._run_long_text(running), environ)
+        answer = running.advance(_SLICE_SECONDS)
+        return answer or await self._wait_for(self._take_turns(running), environ)
+
+    async def _wait_for(self, work: Awaitable[Answer], environ: WSGIEnvironment) -> Answer:
+        """Wait for an answer, until ``interrupt`` or until its client goes."""
         try:
             async with asyncio.timeout(None) as deadline:
                 self._deadlines.add(deadline)
-                if not _is_light(environ, body):
-                    return await self._bulk.call(environ, body)
-                if len(body) <= _LIGHT_BYTES and "HTTP_CONTENT_ENCODING" not in environ:
-                    return await self._run(environ, body, at_once=True)
-                async with self._long_texts:
-                    return await self._run(environ, body, at_once=not self._turn.locked())
+                return await work
         except TimeoutError:
             raise Refusal.from_status(503) from None
         except asyncio.CancelledError:
@@ -112,15 +118,18 @@ class Gateway:
         finally:
             self._deadlines.discard(deadline)
 
-    async def _run(self, environ: WSGIEnvironment, body: bytes, at_once: bool) -> Answer:
-        """Run a request by turns with others, but for a first slice that may go ``at_once``."""
-        with contextlib.closing(SlicedCall(self._app, environ, body)) as running:
-            answer = running.advance(_SLICE_SECONDS) if at_once else None
-            while answer is None:
+    async def _run_long_text(self, running: SlicedCall) -> Answer:
+        async with self._long_texts:
+            answer = None if self._turn.locked() else running.advance(_SLICE_SECONDS)
+            return answer or await self._take_turns(running)
+
+    async def _take_turns(self, running: SlicedCall) -> Answer:
+        with contextlib.closing(running):
+            while True:
                 async with self._turn:
                     await asyncio.sleep(_GAP_SECONDS)
-                    answer = running.advance(_SLICE_SECONDS)
-            return answer
+                    if answer := running.advance(_SLICE_SECONDS):
+                        return answer
 
     def _refuse(self, environ: WSGIEnvironment, refusal: Refusal) -> Answer:
         return call(self._app, {**environ, REFUSAL: refusal}, b"")

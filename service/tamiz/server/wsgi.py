@@ -7,6 +7,7 @@ holds a thread and every request pays for the hand-over.
 import re
 import sys
 from collections.abc import Awaitable, Callable
+from functools import lru_cache
 from io import BytesIO
 from typing import Any, NamedTuple
 from wsgiref.types import WSGIApplication, WSGIEnvironment
@@ -37,7 +38,8 @@ def environ_of(scope: Message) -> WSGIEnvironment:
     """Build the part of the environment that is plain data, and so can go to another process."""
     host, port = scope["server"]
     # A server must also take an absolute URL, which then overrides Host (RFC 9112, 3.2.2).
-    authority, path = _TARGET.findall(scope["path"].encode().decode("latin-1"))[0]
+    target = scope["path"].encode().decode("latin-1")
+    authority, path = ("", target) if target[:1] == "/" else _TARGET.findall(target)[0]
     environ = {
         "REQUEST_METHOD": scope["method"],
         "SCRIPT_NAME": "",
@@ -51,12 +53,16 @@ def environ_of(scope: Message) -> WSGIEnvironment:
         **_CONSTANTS,
     }
     for name, value in scope["headers"]:
-        key = _UNPREFIXED.get(name) or "HTTP_" + name.decode("latin-1").upper().replace("-", "_")
-        text = value.decode("latin-1")
+        key, text = _key_of(name), value.decode("latin-1")
         environ[key] = f"{environ[key]},{text}" if key in environ else text
     if authority:
         environ["HTTP_HOST"] = authority
     return environ
+
+
+@lru_cache(128)
+def _key_of(header: bytes) -> str:
+    return _UNPREFIXED.get(header) or "HTTP_" + header.decode("latin-1").upper().replace("-", "_")
 
 
 def call(app: WSGIApplication, environ: WSGIEnvironment, body: bytes) -> Answer:
