@@ -29,7 +29,7 @@ def echo(environ, start_response):
 
 @pytest.fixture
 def lane(monkeypatch):
-    monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 0.2)
+    monkeypatch.setattr(bulk, "MAX_WAIT_SECONDS", 0)  # A request that must wait at all is refused.
     monkeypatch.setattr(bulk, "_SLICE_SECONDS", 0.001)
     lane = bulk.BulkLane(echo, [])
     yield lane
@@ -72,6 +72,7 @@ def test_requests_take_turns_and_a_cancelled_one_frees_its_place(lane):
             await lane.call({}, b"no place")
         larger = await lane.call({}, bytes(2**20))
         endless[0].cancel()
+        await asyncio.wait(endless[:1])
         return len(larger.body), (await lane.call({}, b"a place")).body
 
     assert asyncio.run(run()) == (2**20, b"a place")

@@ -1,9 +1,11 @@
 import json
+import os
 import select
 import socket
-import time
-from contextlib import ExitStack, suppress
+import sys
+from contextlib import ExitStack
 from http.client import HTTPResponse
+from pathlib import Path
 
 import pytest
 
@@ -51,8 +53,18 @@ def test_an_http_1_0_client_is_not_left_waiting(server):
         assert b"Connection: close" in connection.makefile("rb").read()
 
 
-def test_stalled_and_trickling_clients_hold_up_nobody_and_are_dropped(start_server):
-    server = start_server("--workers", 1, "--client-timeout", 2)
+@pytest.fixture
+def timeless(start_server):
+    """A server for whose clients time passes only at ``wait``. They may fall 10 seconds behind."""
+    path = os.pathsep.join([str(Path(__file__).parent), *sys.path])
+    env = {"TAMIZ_EXTENSIONS": "fake_clock:init_app", "PYTHONPATH": path}
+    server = start_server("--workers", 1, "--client-timeout", 10, env=env)
+    server.wait = lambda seconds: server.get(f"/clock/{seconds:f}").raise_for_status()
+    return server
+
+
+def test_stalled_and_trickling_clients_hold_up_nobody_and_are_dropped(timeless):
+    server = timeless
     beginnings = [
         b"",
         HEAD + b"X-Slow: ",
@@ -72,31 +84,35 @@ def test_stalled_and_trickling_clients_hold_up_nobody_and_are_dropped(start_serv
             connection.sendall(beginnings[number % 4] if number % 5 else b"E")
 
         assert server.post("/v1/tweets/score", {"text": "hola"}).ok
-        assert select.select(slow[100:], [], [], 0)[0] == []
-
-        def all_dropped():
-            dropped = select.select(slow, [], [], 0)[0]
-            for connection in set(slow[100:]) - set(dropped):
-                with suppress(ConnectionError):
-                    connection.sendall(b"A")
-            return len(dropped) == len(slow)
-
-        server.wait_for(all_dropped, seconds=30)
-        assert {read_answer(connection)[0] for connection in slow[:100]} == {408}
+        for _ in range(3):
+            server.wait(3)
+            assert select.select(slow, [], [], 0)[0] == []
+            for connection in slow[100:]:
+                connection.sendall(b"A")
+        server.wait(2)
+        assert {read_answer(connection)[0] for connection in slow} == {408}
 
         idle.sendall(PROBE)
         assert read_answer(idle)[0] == 200
 
 
-def test_a_slow_client_that_keeps_up_may_take_longer_than_the_timeout(start_server):
-    server = start_server("--workers", 1, "--client-timeout", 1)
+def test_a_slow_client_that_keeps_up_may_take_longer_than_the_timeout(timeless):
     pieces = [b'{"text": "hola"}', *[b" " * MIN_BYTES_PER_SECOND] * 15]
-    with server.connect() as connection:
+    with timeless.connect() as connection:
         connection.sendall(HEAD + b"Content-Length: %d\r\n\r\n" % sum(map(len, pieces)))
         for piece in pieces:
+            timeless.wait(1)
             connection.sendall(piece)
-            time.sleep(0.1)
         assert read_answer(connection)[0] == 200
+
+
+def test_an_idle_connection_stays_open_for_75_seconds(timeless):
+    with timeless.connect() as connection:
+        for seconds in (74, 76):
+            connection.sendall(PROBE)
+            assert read_answer(connection)[0] == 200
+            timeless.wait(seconds)
+        assert connection.recv(1) == b""
 
 
 @pytest.mark.parametrize("target", [b"http://t.example:81/%s?a=b", b"HTTPS://t.example:81/%s"])
@@ -133,20 +149,22 @@ def test_a_client_that_half_closes_gets_its_answers_and_then_the_end(server, sen
     assert received.endswith(b"}") or not answers
 
 
-def test_a_large_answer_waits_for_a_slow_reader_but_not_for_one_that_stops(start_server):
-    server = start_server("--workers", 1, "--client-timeout", 1)
+def test_a_large_answer_waits_for_a_slow_reader_but_not_for_one_that_stops(timeless):
+    server = timeless
     [worker] = server.workers(1)
     # An id comes back as it was sent.
     request = batch_request([{"id": "a" * 10_000_000, "text": "hola"}])
     with server.connect() as slow, server.connect() as stopped:
+        # Otherwise the kernel would take the whole answer off the server's hands.
+        slow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 128 * 1024)
         stopped.sendall(request)
         assert stopped.recv(12) == b"HTTP/1.1 200"
         slow.sendall(request)
         with HTTPResponse(slow) as answer:
             answer.begin()
-            for _ in range(30):
-                answer.read(4 * MIN_BYTES_PER_SECOND)
-                time.sleep(0.1)
+            for _ in range(4):
+                server.wait(6)
+                answer.read(1_000_000)
             assert answer.read().endswith(b"}}")
         port = stopped.getsockname()[1]
-        server.wait_for(lambda: all(port not in c.raddr for c in worker.net_connections()), 10)
+        server.wait_for(lambda: all(port not in c.raddr for c in worker.net_connections()))

@@ -1,18 +1,22 @@
+import asyncio
 import gzip
 import json
 import select
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from http.client import HTTPConnection, HTTPResponse
+from contextlib import ExitStack
+from http.client import HTTPResponse
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import requests
 
+from tamiz.api.auth import Keys
 from tamiz.api.perspective import ANALYZE_PATH
 from tamiz.limits import MAX_BODY_BYTES, MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
+from tamiz.server import gateway
 
 JSON = {"Content-Type": "application/json"}
 HEAD = b"POST /v1/tweets/batch HTTP/1.1\r\nHost: t\r\nContent-Type: application/json\r\n"
@@ -107,7 +111,7 @@ def test_a_slow_batch_holds_up_no_other_and_stops_when_its_client_goes(start_ser
         assert not select.select([slow], [], [], 0)[0]
     server.wait_for(lambda: server.metric("tamiz_requests_total", status="499"))
     assert server.post("/v1/tweets/batch", data=b'{"tweets": []}'.ljust(2**23), headers=JSON).ok
-    server.wait_for(lambda: bulk.cpu_percent(0.2) == 0, seconds=5)
+    server.wait_for(lambda: bulk.cpu_percent(0.2) == 0)
 
 
 def test_a_client_that_half_closes_is_not_taken_for_gone(server):
@@ -118,16 +122,35 @@ def test_a_client_that_half_closes_is_not_taken_for_gone(server):
         assert (answer.status, len(json.load(answer)["results"])) == (200, 40)
 
 
-def test_span_scores_take_turns_with_other_requests(start_server, client):
-    server = start_server("--workers", 1)
-    text = "".join(f"Te voy a matar {number} {'idiota ' * 15}. " for number in range(128))
-    body = {"comment": {"text": text}, "requestedAttributes": {"THREAT": {}}}
-    body["spanAnnotations"] = True
-    with closing(HTTPConnection("127.0.0.1", server.port)) as slow:
-        slow.request("POST", ANALYZE_PATH, json.dumps(body))
-        assert all(server.post("/v1/tweets/score", {"text": "hola"}).ok for _ in range(3))
-        assert not select.select([slow.sock], [], [], 0)[0]
-        assert json.load(slow.getresponse()) == client.post(ANALYZE_PATH, json=body).json
+def test_span_scores_take_turns_with_other_requests(client, monkeypatch):
+    monkeypatch.setattr(gateway, "_SLICE_SECONDS", -1)  # Every checkpoint ends a turn.
+    app, answers = gateway.Gateway(client.application, Keys(()), SimpleNamespace(unsent=0)), []
+    text = "".join(f"Te voy a matar {number}, idiota. " for number in range(20))
+    comment = {"comment": {"text": text}, "requestedAttributes": {"THREAT": {}}}
+    requests = [(ANALYZE_PATH, comment | {"spanAnnotations": True})]
+    requests += [("/v1/tweets/score", {"text": "hola"})] * 3
+
+    async def post(path, body):
+        async def receive():
+            return {"type": "http.request", "body": json.dumps(body).encode(), "more_body": False}
+
+        async def send(message):
+            if "body" in message:
+                answers.append(json.loads(message["body"]))
+
+        scope = {"type": "http", "method": "POST", "path": path, "query_string": b""}
+        scope |= {"server": ("t", 80), "client": None, "scheme": "http", "http_version": "1.1"}
+        await app(scope | {"headers": [(b"content-type", b"application/json")]}, receive, send)
+
+    async def run():
+        slow = asyncio.create_task(post(*requests[0]))
+        for request in requests[1:]:
+            await asyncio.create_task(post(*request))
+        await slow
+
+    asyncio.run(run())
+    slow, *tweets = (client.post(path, json=body).json for path, body in requests)
+    assert answers == [*tweets, slow]
 
 
 def test_eight_clients_with_a_thousand_of_xs_objects_each_are_all_served(start_server):

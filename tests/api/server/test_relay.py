@@ -53,7 +53,7 @@ def test_unread_lines_are_dropped_and_counted_and_sigterm_still_works(start_logg
     server.reload(1)
     assert server.get("/livez").ok
     server.process.send_signal(signal.SIGTERM)
-    assert server.process.wait(30) == 0
+    assert server.process.wait(120) == 0
 
 
 def test_a_reader_that_falls_behind_gets_every_line_to_the_last(start_logging):

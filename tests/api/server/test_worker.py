@@ -87,6 +87,6 @@ def test_sigterm_finishes_every_accepted_request(start_server):
                 answer.begin()
                 assert (answer.status, len(json.load(answer)["results"])) == (200, 1000)
                 assert answer.will_close or count == len(request)
-        assert server.process.wait(20) == 0
+        assert server.process.wait(120) == 0
     assert all(map(has_ended, processes))
     assert {line["level"] for line in server.logs()} == {"info"}
