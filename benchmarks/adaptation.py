@@ -1,15 +1,11 @@
 """What building on a shipped model gains on a site's traffic, and loses elsewhere, by its labels.
 
-    python benchmarks/adaptation.py ../shared/corpora
-
 Each test file stands for a site. Labels are drawn from one part of it, and AUC is measured on the
 rest. The priors were chosen on the training files' development texts, and on none of these.
 """
 
 from functools import cache
-from pathlib import Path
 
-import click
 import numpy as np
 
 from tamiz.estimators import AdaptedClassifier
@@ -106,13 +102,3 @@ def measure(corpora):
     header = ("Site", "Test rows", "Shipped AUC", *(f"{size:,}" for size in SIZES))
     rows = [site_row(corpora, name) for name in SITES]
     return table((*header, f"Fast, {USUAL}", f"Elsewhere, {USUAL}"), rows)
-
-
-@click.command(help=__doc__.splitlines()[0])
-@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
-def main(corpora):
-    click.echo(measure(corpora))
-
-
-if __name__ == "__main__":
-    main()

@@ -2,7 +2,8 @@
 
     python benchmarks/faults.py [--workers 1] [--seconds 4]
 
-It runs on Linux, and exits with 1 if a figure is over its limit. tests/api has the other faults.
+It runs on Linux, and exits with 1 if a figure is over its limit. Each limit is a promise of
+docs/deploying.md, and the other figures are only reported. tests/api has the other faults.
 """
 
 import gzip
@@ -31,7 +32,8 @@ from http_load import Server, encode, send
 
 from tamiz.api.bodies import MAX_JSON_VALUES
 from tamiz.limits import MAX_BODY_BYTES, MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
-from tamiz.server.bulk import QUEUES
+from tamiz.server.bulk import MAX_UNSENT_BYTES, MAX_WAIT_SECONDS, QUEUES
+from tamiz.server.worker import GRACEFUL_SECONDS
 
 SCORE, BATCH = "/v1/tweets/score", "/v1/tweets/batch"
 SENTENCE = "Hoy fuimos al mercado con los amigos y la verdad es que el idiota de siempre no vino. "
@@ -39,7 +41,9 @@ TWEET = encode({"text": SENTENCE})
 FAST_TWEET = encode({"text": SENTENCE, "mode": "fast"})
 HEAD = f"POST {SCORE} HTTP/1.1\r\nHost: t\r\nContent-Type: application/json\r\n".encode()
 ANALYZE = "/v1alpha1/comments:analyze"
-BULK_CLIENTS = 8
+X_CLIENTS = 8
+# What docs/deploying.md promises.
+_P99_MS, _CLIENT_TIMEOUT, _NOTICED_SECONDS, _WORKER_MB = 100, 10, 1, 900
 _MIXED = {"Content-Type": costly.MULTIPART}
 _GZIP = {"Content-Encoding": "gzip"}
 
@@ -47,7 +51,7 @@ _GZIP = {"Content-Encoding": "gzip"}
 class Figure(NamedTuple):
     name: str
     value: float
-    limit: float
+    limit: float | None = None
 
 
 @contextmanager
@@ -77,17 +81,25 @@ def slow_clients(server: Server) -> Iterator[Figure]:
             for connection, drop in slow.items():
                 with suppress(ConnectionError):
                     connection.sendall(drop)
-    yield Figure("200 slow clients: another client's longest wait, ms", max(waits) * 1000, 500)
-    yield Figure("200 slow clients: all dropped after, s", time.perf_counter() - started, 15)
+    waited = time.perf_counter() - started
+    yield _p99("200 slow clients", "single tweets", waits, _P99_MS)
+    yield Figure(
+        "200 slow clients: all dropped after, s", waited, _CLIENT_TIMEOUT + _NOTICED_SECONDS
+    )
 
 
 def bulk_work(server: Server, seconds: float, must_refuse: bool = True) -> Iterator[Figure]:
-    """Keep eight clients sending 10,000 tweets in 16 MiB, while another sends single tweets."""
+    """Keep more clients sending 10,000 tweets in 16 MiB than the queues hold, and time others.
+
+    Each worker has its own queue, so fewer clients could spread over them with none refused.
+    """
+    largest, room, _ = QUEUES[-1]
+    clients = len(server.process.children()) * (room // largest + 1)
     text = (SENTENCE * 20)[: MAX_BODY_BYTES // MAX_REQUEST_TWEETS - 5]
     body = encode({"tweets": [text] * MAX_REQUEST_TWEETS, "mode": "fast"})
     tweets, probes = [], []
-    with ProcessPoolExecutor(BULK_CLIENTS) as pool:
-        floods = [pool.submit(_flood, server.port, body, seconds) for _ in range(BULK_CLIENTS)]
+    with ProcessPoolExecutor(clients) as pool:
+        floods = [pool.submit(_flood, server.port, body, seconds) for _ in range(clients)]
         while not all(flood.done() for flood in floods):
             with closing(server.connect()) as client:
                 tweets.append(time_request(client, SCORE, TWEET))
@@ -97,15 +109,17 @@ def bulk_work(server: Server, seconds: float, must_refuse: bool = True) -> Itera
     if must_refuse and set(statuses) != {200, 429}:
         raise RuntimeError(f"Bulk requests should get both 200 and 429, and got {statuses}.")
     for name, waits in (("single tweets", tweets), ("probes", probes)):
-        yield _p99("Largest batches", name, waits, 100)
+        yield _p99("Largest batches", name, waits, _P99_MS)
 
 
 def slowest_requests(server: Server, seconds: float) -> Iterator[Figure]:
     """Time other requests beside the slowest ones, whose clients then leave."""
     small = encode({"tweets": [f"{SENTENCE} {number}" for number in range(100)], "mode": "fast"})
+    longest = [encode({"text": costly.text(MAX_TEXT_CHARS), "explain": True}) for _ in range(32)]
     slowest = {
         "The slowest batch": [_request(BATCH, costly.batch())],
         "Eight of the slowest span requests": [_request(ANALYZE, costly.comment())] * 8,
+        "32 of the costliest texts": [_request(SCORE, body) for body in longest],
     }
     for beside, requests in slowest.items():
         others = {"single tweets": (SCORE, TWEET), "batches of 100": (BATCH, small)}
@@ -120,10 +134,10 @@ def slowest_requests(server: Server, seconds: float) -> Iterator[Figure]:
                         waits[name].append(time_request(client, *request))
         left = time.perf_counter()
         server.cpu_seconds_when_idle()
-        idle_after = time.perf_counter() - left
-        yield _p99(beside, "single tweets", waits["single tweets"], 200)
-        yield _p99(beside, "batches of 100", waits["batches of 100"], 2000)
-        yield Figure(f"{beside}: idle after the client has gone, s", idle_after, 2)
+        idle_after = time.perf_counter() - left - http_load.IDLE_SECONDS
+        yield _p99(beside, "single tweets", waits["single tweets"], _P99_MS)
+        yield _p99(beside, "batches of 100", waits["batches of 100"])
+        yield Figure(f"{beside}: idle after the client has gone, s", idle_after, _NOTICED_SECONDS)
 
 
 def full_queues(server: Server) -> Iterator[Figure]:
@@ -149,15 +163,18 @@ def full_queues(server: Server) -> Iterator[Figure]:
             peak = max(peak, sum(process.memory_info().rss for process in server.processes()))
     for answer in answers:
         answer.result()
-    yield Figure("Every bulk place taken: a worker's growth, MB", (peak - before) / 1e6, 700)
+    # The rest of a worker's allowance is for the bodies that wait, uploads and unread answers.
+    rest = sum(room - size * places for size, room, places in QUEUES) + 2 * MAX_UNSENT_BYTES
+    limit = round(_WORKER_MB - rest / 1e6)
+    yield Figure("Every bulk place taken: a worker's growth, MB", (peak - before) / 1e6, limit)
 
 
 def x_objects(server: Server, seconds: float) -> Iterator[Figure]:
     """Keep eight clients sending 1,000 tweets each, in objects as large as X's."""
     user = {f"field_{number}": {"value": "x" * 80} for number in range(30)}
     body = encode({"tweets": [{"id": "1", "text": SENTENCE, "user": user}] * 1000})
-    with ThreadPoolExecutor(BULK_CLIENTS) as pool:
-        floods = pool.map(lambda _: _flood(server.port, body, seconds), range(BULK_CLIENTS))
+    with ThreadPoolExecutor(X_CLIENTS) as pool:
+        floods = pool.map(lambda _: _flood(server.port, body, seconds), range(X_CLIENTS))
         statuses = sum(floods, Counter[int]())
     name = f"Eight clients with 1,000 of X's objects: refused, of {statuses.total()}"
     yield Figure(name, statuses.total() - statuses[200], 0)
@@ -181,8 +198,9 @@ def unread_answers(server: Server) -> Iterator[Figure]:
             ports &= {c.raddr.port for w in workers for c in w.net_connections() if c.raddr}
             time.sleep(0.1)
     growth = max(most - first for most, first in zip(peak, before, strict=True))
-    yield Figure("14 unread answers of 15 MB: a worker's growth, MB", growth / 1e6, 250)
-    yield Figure("14 unread answers: all dropped after, s", time.perf_counter() - started, 45)
+    yield Figure("14 unread answers of 15 MB: a worker's growth, MB", growth / 1e6, _WORKER_MB)
+    limit = MAX_WAIT_SECONDS + _CLIENT_TIMEOUT + _NOTICED_SECONDS
+    yield Figure("14 unread answers: all dropped after, s", time.perf_counter() - started, limit)
 
 
 def unusual_requests(server: Server) -> Iterator[Figure]:
@@ -210,17 +228,17 @@ def perspective(server: Server) -> Iterator[Figure]:
     with gzip.GzipFile(mode="wb", compresslevel=1, fileobj=(bomb := BytesIO())) as stream:
         stream.writelines([bytes(1_000_000)] * 1000)
     cases = [
-        ("Perspective's batch of 1,000", "/batch", batch, _MIXED, 200, 3000),
-        ("A gzipped gigabyte, refused", ANALYZE, bomb.getvalue(), _GZIP, 413, 1000),
+        ("Perspective's batch of 1,000", "/batch", batch, _MIXED, 200),
+        ("A gzipped gigabyte, refused", ANALYZE, bomb.getvalue(), _GZIP, 413),
     ]
-    for name, path, body, headers, status, limit in cases:
+    for name, path, body, headers, status in cases:
         with closing(server.connect()) as client:
             started = time.perf_counter()
             client.request("POST", path, body, headers)
             if (answer := client.getresponse()).status != status:
                 raise RuntimeError(f"{path} answered {answer.status}.")
             answer.read()
-            yield Figure(f"{name}, ms", (time.perf_counter() - started) * 1000, limit)
+            yield Figure(f"{name}, ms", (time.perf_counter() - started) * 1000)
 
 
 def failures_in_reloads(server: Server, reloads: int) -> Counter[bool]:
@@ -271,12 +289,14 @@ def unread_log(workers: int) -> Iterator[Figure]:
     source, sink = os.pipe()
     with http_load.tamiz(workers, stderr=sink) as server, closing(server.connect()) as client:
         waits = [time_request(client, SCORE, FAST_TWEET) for _ in range(10_000)]
-        yield Figure("An unread log: slowest of 10,000 answers, ms", max(waits) * 1000, 500)
+        yield _p99("An unread log", "single tweets", waits, _P99_MS)
         client.close()
         started = time.perf_counter()
         server.process.terminate()
-        server.process.wait(60)
-        yield Figure("An unread log: exit after SIGTERM, s", time.perf_counter() - started, 10)
+        server.process.wait(2 * GRACEFUL_SECONDS)
+        yield Figure(
+            "An unread log: exit after SIGTERM, s", time.perf_counter() - started, GRACEFUL_SECONDS
+        )
     os.close(source)
     os.close(sink)
 
@@ -300,9 +320,9 @@ def worst_cases(server: Server) -> Iterator[Figure]:
         waits = [
             time_request(client, SCORE, encode({"text": text, "explain": True})) for text in texts
         ]
-        yield Figure("The longest text, explained: slowest answer, ms", max(waits) * 1000, 100)
+        yield Figure("The longest text, explained: slowest answer, ms", max(waits) * 1000)
         waits = [time_request(client, BATCH, body, refused=True) for body in malformed]
-        yield Figure("Deep nesting, invalid UTF-8: slowest refusal, ms", max(waits) * 1000, 1000)
+        yield Figure("Deep nesting, invalid UTF-8: slowest refusal, ms", max(waits) * 1000)
 
 
 def fresh_text(server: Server) -> Iterator[Figure]:
@@ -326,7 +346,7 @@ def fresh_text(server: Server) -> Iterator[Figure]:
     yield Figure("300,000 fresh tweets: growth after the first third, MB", sizes[1] - sizes[0], 10)
 
 
-def _p99(beside: str, name: str, waits: list[float], limit: float) -> Figure:
+def _p99(beside: str, name: str, waits: list[float], limit: float | None = None) -> Figure:
     p99 = np.percentile(waits, 99)
     return Figure(f"{beside}: p99 of {len(waits):,} {name}, ms", p99 * 1000, limit)
 
@@ -377,7 +397,10 @@ def measure(workers: int = 2, seconds: float = 4) -> Iterator[Figure]:
 
 
 def table(figures: Iterable[Figure]) -> str:
-    rows = (f"| {name} | {value:,.1f} | {limit:,} |" for name, value, limit in figures)
+    rows = (
+        f"| {name} | {value:,.1f} | {'' if limit is None else limit} |"
+        for name, value, limit in figures
+    )
     return "\n".join(["| Fault | Figure | Limit |", "|---|--:|--:|", *rows])
 
 
@@ -387,7 +410,7 @@ def table(figures: Iterable[Figure]) -> str:
 def main(workers: int, seconds: int) -> None:
     figures = list(measure(workers, seconds))
     click.echo(table(figures))
-    raise SystemExit(int(any(figure.value > figure.limit for figure in figures)))
+    raise SystemExit(int(any(limit is not None and value > limit for _, value, limit in figures)))
 
 
 if __name__ == "__main__":

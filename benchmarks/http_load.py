@@ -18,6 +18,8 @@ import psutil
 
 JSON = {"Content-Type": "application/json"}
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+#: A server is idle when it has done next to nothing for this long.
+IDLE_SECONDS = 0.25
 
 WRK_SCRIPT = """
 local requests, sent = {}, 0
@@ -75,7 +77,7 @@ class Server:
         """Wait for the requests that the last run left behind."""
         while True:
             before = self.cpu_seconds()
-            time.sleep(0.25)
+            time.sleep(IDLE_SECONDS)
             if (after := self.cpu_seconds()) - before < 0.03:
                 return after
 

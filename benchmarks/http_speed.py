@@ -1,9 +1,7 @@
 """Tamiz's HTTP service beside its peers: two workers each, and wrk on the same machine.
 
-    python benchmarks/http_speed.py ../shared/corpora --seconds 10 --mlserver /tmp/mlserver
-
 MLServer needs an environment of its own, with the same version of scikit-learn as this one.
-Its workers don't start under a newer uvloop.
+Its workers don't start under a newer uvloop. Give run.py that folder as ``--mlserver``.
 
     python -m venv /tmp/mlserver
     /tmp/mlserver/bin/pip install mlserver mlserver-sklearn "uvloop<0.22" \\
@@ -17,7 +15,6 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
-import click
 import http_load
 import http_peers
 import joblib
@@ -131,15 +128,3 @@ def table(rows: list[Row]) -> str:
             f"| {row.p50_ms:.1f} | {row.p99_ms:.1f} | {row.start_seconds:.1f} | {row.pss_mb:.0f} |"
         )
     return "\n".join(lines)
-
-
-@click.command(help=__doc__.splitlines()[0])
-@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
-@click.option("--seconds", default=10, help="For each row.")
-@click.option("--mlserver", type=click.Path(exists=True, path_type=Path), help="Its environment.")
-def main(corpora: Path, seconds: int, mlserver: Path | None) -> None:
-    click.echo(table(measure(corpora, seconds, mlserver)))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,15 +1,11 @@
 """The time of the longest requests that the limits allow, on one core.
 
-    python benchmarks/longest_requests.py ../shared/corpora
-
 Time grows in step with the number of texts, so a part of each request is timed, and scaled up.
 """
 
 import time
 from itertools import cycle, islice
-from pathlib import Path
 
-import click
 import costly
 import workload
 from http_load import encode
@@ -73,13 +69,3 @@ def measure(corpora):
         for name, *request in _requests(corpora)
     ]
     return table(("Request", "Accurate mode", "Fast mode"), rows)
-
-
-@click.command(help=__doc__.splitlines()[0])
-@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
-def main(corpora):
-    click.echo(measure(corpora))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,5 @@
 """What 10,000 listed words cost on one core, as a share of the speed under the built-in policy.
 
-    python benchmarks/policies.py ../shared/corpora
-
 The words are real ones that other tweets use once. The rare list matches about one tweet in fifty,
 and the common list one in five. Times are of the processor, and the least of several turns.
 """
@@ -11,9 +9,7 @@ import random
 import re
 import time
 from collections import Counter
-from pathlib import Path
 
-import click
 import workload
 
 from tamiz import Scorer
@@ -70,13 +66,3 @@ def measure(corpora):
         ("The batch route, fast", *race(scorer.policies, in_flask, texts, 30)),
     ]
     return table(("Through", "Built-in, tweets/s", *[*scorer.policies][1:]), rows)
-
-
-@click.command(help=__doc__.splitlines()[0])
-@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
-def main(corpora):
-    click.echo(measure(corpora))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,5 @@
 """Tamiz's Python interface beside its peers, on one core.
 
-    python benchmarks/python_speed.py ../shared/corpora
-
 Each peer gives one score; Tamiz finds the language and gives one for each attribute. The contenders
 take turns, on the same texts, and no text is scored twice by one of them in a row of the table.
 """
@@ -10,9 +8,7 @@ import random
 import time
 import warnings
 from functools import partial
-from pathlib import Path
 
-import click
 import numpy as np
 import torch
 import workload
@@ -115,13 +111,3 @@ def measure(corpora):
                 times = f"{p50 * 1e3:.3f}", f"{p99 * 1e3:.3f}"
                 rows.append((work, name, rate, *times, f"{yardstick / p50:.2f}x"))
     return table(("Each call", "Scorer", "Texts/s", "p50, ms", "p99, ms", "Speed"), rows)
-
-
-@click.command(help=__doc__.splitlines()[0])
-@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
-def main(corpora):
-    click.echo(measure(corpora))
-
-
-if __name__ == "__main__":
-    main()

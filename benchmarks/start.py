@@ -1,7 +1,5 @@
 """Whole commands on little data, and their first run where no kernel is compiled yet.
 
-    python benchmarks/start.py ../shared/corpora
-
 The first runs use a copy of the package that can't keep its kernels, as a read-only one can't.
 """
 
@@ -15,7 +13,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import click
 import workload
 
 from tamiz import kernels
@@ -74,13 +71,3 @@ def measure(corpora):
     header = ("Command", "Seconds", "The first time, s", "Its first message, s")
     with tempfile.TemporaryDirectory() as folder:
         return table(header, [*_rows(corpora, Path(folder))])
-
-
-@click.command(help=__doc__.splitlines()[0])
-@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
-def main(corpora):
-    click.echo(measure(corpora))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,4 @@
-"""How long ``tamiz train`` takes, from start to exit, at a usual size and at ten times that.
-
-python benchmarks/training.py ../shared/corpora
-"""
+"""How long ``tamiz train`` takes, from start to exit, at a usual size and at ten times that."""
 
 import json
 import os
@@ -15,7 +12,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import click
 import workload
 
 from tamiz import Scorer
@@ -71,7 +67,7 @@ def _train(title: str, records: Iterator[dict[str, Any]], *options: str) -> Row:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
-            raise click.ClickException(f"Training on {title} failed.")
+            raise RuntimeError(f"Training on {title} failed.")
     seconds = time.perf_counter() - start
     return Row(title, usage.ru_utime + usage.ru_stime, seconds, usage.ru_maxrss / 1024)
 
@@ -83,13 +79,3 @@ def table(rows: list[Row]) -> str:
         for row in rows
     ]
     return "\n".join(lines)
-
-
-@click.command()
-@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
-def main(corpora: Path) -> None:
-    click.echo(table(measure(corpora)))
-
-
-if __name__ == "__main__":
-    main()

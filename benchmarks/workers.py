@@ -1,7 +1,4 @@
-"""Tamiz's app on gunicorn's own workers, beside ``tamiz serve``: what ``tamiz.server`` is for.
-
-python benchmarks/workers.py ../shared/corpora [--seconds 5]
-"""
+"""Tamiz's app on gunicorn's own workers, beside ``tamiz serve``: what ``tamiz.server`` is for."""
 
 import select
 import sys
@@ -13,7 +10,6 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
-import click
 import faults
 import http_load
 from http_load import Server
@@ -92,14 +88,3 @@ def table(corpora: Path, seconds: int) -> str:
         slow = [*pool.map(list, map(_beside_slow_clients, servers))]
         rows = [_row(*each, tweets, seconds) for each in zip(names, servers, slow, strict=True)]
     return "\n".join([HEADER, *rows])
-
-
-@click.command(help=__doc__.splitlines()[0])
-@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
-@click.option("--seconds", default=5, help="How long each load lasts.")
-def main(corpora: Path, seconds: int) -> None:
-    click.echo(table(corpora, seconds))
-
-
-if __name__ == "__main__":
-    main()
