@@ -3,6 +3,7 @@
 Rows go through the same field detection and the same tasks as a file's, an Arrow batch at a time.
 """
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -78,10 +79,10 @@ def score_tweets(
     del columns["models"]  # The same in every row, so Spark adds it.
     versions = (functions.lit(version).alias(name) for name, version in task.versions.items())
     # Spark can't pass columns with dots or the same name through Python, so they go by number.
-    record = _record(df, layout, [layout.text or ""])
-    numbered = df.select("*", record).toDF(*map(str, range(len(df.columns) + 1)))
-    schema = types.StructType([*numbered.schema.fields[:-1], *_struct(columns).fields])
-    scored = numbered.mapInArrow(partial(_score, plan, options, columns), schema)
+    numbered = df.toDF(*map(str, range(len(df.columns))))
+    read = {name: df.columns.index(name) for name in _read_names(df, layout, [layout.text or ""])}
+    schema = types.StructType([*numbered.schema.fields, *_struct(columns).fields])
+    scored = numbered.mapInArrow(partial(_score, plan, options, read, columns), schema)
     own = [*columns, "models"]
     others, lowered = [*own, *df.columns], {name.lower() for name in own}
     names = [free_name(name, others) if name.lower() in lowered else name for name in df.columns]
@@ -137,8 +138,9 @@ def profile_authors(
     used = [*layout.tweet_lists, *layout.ids, *authors, *chosen]
     for role in (*PROFILE_FIELDS, "account"):
         used += fields.usual_names(df.columns, role)
+    record = functions.struct(*[_column(df, name) for name in _read_names(df, layout, used)])
     return (
-        df.select(_record(df, layout, used), functions.monotonically_increasing_id())
+        df.select(record, functions.monotonically_increasing_id())
         .toDF("record", "place")
         .mapInArrow(partial(_split, plan, options), _PARTS)
         .repartition("timeline")
@@ -185,6 +187,8 @@ class _Plan(Generic[T]):
                     f"{self.versions}. Install the same Tamiz and models everywhere."
                 )
             _scorers[self._key] = scorer
+            # Else the collector visits all that was loaded, again and again: a fifth of the time.
+            gc.freeze()
         return self.make_task(_scorers[self._key])
 
     @property
@@ -193,14 +197,20 @@ class _Plan(Generic[T]):
 
 
 def _score(
-    plan: _Plan[TweetTask], options: ReadOptions, columns: Columns, batches: Iterable[Any]
+    plan: _Plan[TweetTask],
+    options: ReadOptions,
+    read: Mapping[str, int],
+    columns: Columns,
+    batches: Iterable[Any],
 ) -> Iterator[Any]:
+    """``read`` has the names and places of the columns that reading needs."""
     task, reader = plan.task(), RecordReader("", options)
     schema = pa.schema(to_arrow_type(_struct(columns)))
     for batch in batches:
-        rows = [reader.rows(record, 0)[0] for record in batch.columns[-1].to_pylist()]
-        arrays = [*batch.columns[:-1], *tweet_batch(task, rows, schema).columns]
-        yield pa.record_batch(arrays, names=[*batch.schema.names[:-1], *columns])
+        records = pa.StructArray.from_arrays([batch[place] for place in read.values()], [*read])
+        rows = [reader.rows(record, 0)[0] for record in records.to_pylist()]
+        arrays = [*batch.columns, *tweet_batch(task, rows, schema).columns]
+        yield pa.record_batch(arrays, names=[*batch.schema.names, *columns])
 
 
 def _split(plan: _Plan[AuthorTask], options: ReadOptions, batches: Iterable[Any]) -> Iterator[Any]:
@@ -252,14 +262,13 @@ def _column(df: DataFrame, name: str) -> Any:
     return df["`{}`".format(found[0].replace("`", "``"))] if found else df[name]
 
 
-def _record(df: DataFrame, layout: Layout, used: Sequence[str]) -> Any:
-    """Gather only the columns that reading needs, since each becomes Python objects."""
+def _read_names(df: DataFrame, layout: Layout, used: Sequence[str]) -> list[str]:
+    """Return only the columns that reading needs, since each becomes Python objects."""
     wanted = [*used, *layout.languages, *layout.retweets]
     wanted += [*layout.long_texts, *filter(None, [layout.short_text])]
     wanted += df.columns if layout.read_post else []
     wanted += [*x.TWEET_MARKS, "text"] if layout.is_x_tweet else []
-    names = [name for name in df.columns if any(fields.has_field([name], each) for each in wanted)]
-    return functions.struct(*[_column(df, name) for name in names])
+    return [name for name in df.columns if any(fields.has_field([name], each) for each in wanted)]
 
 
 def _result_columns(task: Task) -> Columns:

@@ -12,7 +12,7 @@ from pyspark import TaskContext
 from pyspark.sql import SparkSession, functions
 
 from tamiz.errors import InputError
-from tamiz.settings import Settings
+from tamiz.settings import MODES, Settings
 from tamiz.spark import profile_authors, score_tweets
 
 folder = Path.cwd()
@@ -51,6 +51,13 @@ decided = score_tweets(odd, policy="kids", settings=Settings(policies=folder / "
 report["decisions"] = [row.asDict(True)["decision"] for row in decided.collect()]
 timelines = spark.createDataFrame([(7, ["a", "b"]), (8, [])], "author long, tweets array<string>")
 report["timelines"] = sorted(profile_authors(timelines).select("id", "tweet_count").collect())
+own, few = Settings(models=(Path("adapted"),)), spark.read.parquet("few.parquet")
+for mode in MODES:
+    jobs = [
+        score_tweets(few, explain=mode == "accurate", mode=mode, settings=own),
+        profile_authors(few, mode=mode, settings=own),
+    ]
+    report[mode] = [row.asDict(True) for job in jobs for row in job.collect()]
 try:
     score_tweets(odd.drop("Texto"))
 except InputError as error:

@@ -14,8 +14,11 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
+from tamiz import bundle
 from tamiz.cli import main
 from tamiz.errors import MissingExtraError
+from tamiz.models.tweet.adapted import AdaptedPredictor
+from tamiz.settings import MODES
 
 PYSPARK = importlib.util.find_spec("pyspark")
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
@@ -110,6 +113,11 @@ def folder(tmp_path_factory, make_tweets):
     # Each file is a partition, and Spark reads the largest first.
     for number, part in enumerate([tweets[:700], tweets[700:]]):
         pq.write_table(pa.Table.from_pylist(part), folder / "tweets" / f"{number}.parquet")
+    pq.write_table(pa.Table.from_pylist(tweets[6:30]), folder / "few.parquet")
+    labels = Path(__file__).parents[2] / "docs" / "examples" / "comentarios.csv"
+    options = ["--target", "aggressive", "-o", str(folder / "adapted")]
+    trained = CliRunner().invoke(main, ["train", str(labels), *options])
+    assert trained.exit_code == 0, trained.output
     run_on_cluster(folder)
     return folder
 
@@ -131,13 +139,15 @@ def by_id(rows):
     return sorted(comparable(rows), key=lambda row: row["id"])
 
 
+def run_locally(*arguments):
+    run = CliRunner().invoke(main, [*map(str, arguments), "--workers=1"])
+    return [json.loads(line) for line in run.stdout.splitlines()]
+
+
 @pytest.fixture(scope="module")
 def local(folder):
-    runs = [
-        CliRunner().invoke(main, [command, str(folder / "tweets"), "--workers=1"])
-        for command in ("score", "profile")
-    ]
-    return by_id([json.loads(line) for run in runs for line in run.stdout.splitlines()])
+    tweets = folder / "tweets"
+    return by_id(run_locally("score", tweets) + run_locally("profile", tweets))
 
 
 def test_results_equal_the_local_ones_though_a_worker_was_killed(folder, report, local):
@@ -151,6 +161,17 @@ def test_the_example_gives_the_local_results(folder, local):
 
     tables = [pq.read_table(folder / "example" / name) for name in ("tweets", "authors")]
     assert by_id([row for table in tables for row in table.to_pylist()]) == local
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_model_built_on_a_shipped_one_gives_the_local_results(folder, report, scorer, mode):
+    assert isinstance(bundle.load(folder / "adapted").predictor, AdaptedPredictor)
+    options = [folder / "few.parquet", "--models", folder / "adapted", "--mode", mode]
+    explain = ["--explain"] if mode == "accurate" else []
+    rows = run_locally("score", *options, *explain) + run_locally("profile", *options)
+    assert len(rows) == 24 + 12
+    assert by_id(report[mode]) == by_id(rows)
+    assert rows[0]["models"]["aggressive"] != scorer.in_mode(mode).tweet_versions["aggressive"]
 
 
 def test_input_columns_are_kept_whatever_they_are_called(report, scorer):
