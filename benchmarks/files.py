@@ -113,7 +113,10 @@ def _usual_jobs(folder: Path, tweets: list[dict[str, Any]]) -> Iterator[Row]:
     yield _tamiz("profile: interleaved JSON Lines", count, "profile", plain, "out.jsonl")
     yield _tamiz("profile: PAN to PAN", count, "profile", sources["PAN"], "out", "--format=pan")
     alone = _json_lines(folder, ({**tweet, "author": tweet["id"]} for tweet in tweets[:10_000]))
-    yield _tamiz("profile: one tweet an author", min(count, 10_000), "profile", alone, "out.jsonl")
+    few = min(count, 10_000)
+    yield _tamiz("profile: one tweet an author", few, "profile", alone, "out.jsonl")
+    job = "profile, accurate: one tweet an author"
+    yield _tamiz(job, few, "profile", alone, "out.jsonl", "--mode=accurate")
 
 
 def _tamiz(job: str, count: int, command: str, source: Path, output: str, *options: str) -> Row:
@@ -143,6 +146,8 @@ def _spark(count: int, source: Path) -> Iterator[Row]:
     second = float((source.with_name("spark") / "seconds").read_text())
     yield replace(both, seconds=both.seconds - second)
     yield replace(both, job="Spark, local: again, in the same session", seconds=second)
+    job = "Spark, local: the first job, scoring nothing"
+    yield _timed(job, count, [*command, "--idle"], settings)
 
 
 def _timed(job: str, count: int, command: list[Any], env: dict[str, str] | None = None) -> Row:

@@ -1,4 +1,7 @@
-"""Scores a Parquet file on Spark in the fast mode, twice, and writes down the second's seconds."""
+"""Scores a Parquet file on Spark in the fast mode, twice, and writes down the second's seconds.
+
+With ``--idle``, the rows pass through Python once and unscored, which leaves Spark's own cost.
+"""
 
 import sys
 import time
@@ -6,14 +9,22 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession
 
-from tamiz.spark import score_tweets
-
-source, target = sys.argv[1:]
+source, target, *idle = sys.argv[1:]
 spark = SparkSession.builder.appName("tamiz").getOrCreate()
-ends = []
-for run in range(2):
-    scored = score_tweets(spark.read.parquet(source), mode="fast")
-    scored.drop("text", "author").write.parquet(f"{target}/{run}")
-    ends.append(time.perf_counter())
-Path(target, "seconds").write_text(str(ends[1] - ends[0]))
+
+
+def write(rows, name):
+    rows.drop("text", "author").write.parquet(f"{target}/{name}")
+
+
+if idle:
+    tweets = spark.read.parquet(source)
+    write(tweets.mapInArrow(lambda batches: batches, tweets.schema), "idle")
+else:
+    from tamiz.spark import score_tweets
+
+    write(score_tweets(spark.read.parquet(source), mode="fast"), "first")
+    started = time.perf_counter()
+    write(score_tweets(spark.read.parquet(source), mode="fast"), "second")
+    Path(target, "seconds").write_text(str(time.perf_counter() - started))
 spark.stop()
