@@ -20,7 +20,7 @@ def combine(by_counts: Floats, bias: Floats, by_authors: Floats, seen: NDArray[n
     all_odds = np.empty(by_counts.shape)
     for author in range(len(all_odds)):
         odds, counted, learned = all_odds[author], by_counts[author], by_authors[author]
-        mean = counted[seen].mean()
+        mean = sum(counted[seen]) / sum(seen)
         best = most_counted = -np.inf
         for i in range(len(seen)):
             if seen[i]:

@@ -150,8 +150,8 @@ def _summarise(
             if probability > best[rank, label]:
                 probability, best[rank, label] = best[rank, label], probability
     damping = max(tweet_count / _USUAL_LENGTH, 1.0) ** 0.75
-    total, tallies = mass.sum(), len(points) - 1
-    most_stated = points[1].max()
+    total, tallies = sum(mass), len(points) - 1
+    most_stated = max(points[1])
     height = len(rows) // 2
     shortness = 1 / (1 + (tweet_count / _SHORT_LENGTH) ** 2)
     for label in range(label_count):

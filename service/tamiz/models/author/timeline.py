@@ -161,7 +161,7 @@ def softmax(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
     row_count, label_count = log_odds.shape
     odds = np.empty((row_count, label_count))
     for row in range(row_count):
-        highest, total = log_odds[row].max(), 0.0
+        highest, total = max(log_odds[row]), 0.0
         for label in range(label_count):
             odds[row, label] = np.exp(log_odds[row, label] - highest)
             total += odds[row, label]

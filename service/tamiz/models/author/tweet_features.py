@@ -36,11 +36,14 @@ _FIXED_FEATURES = 14
 def list_features(chunk: TimelineChunk, mentions: Mentions, clues: Clues) -> NDArray[Any]:
     """Return the features of a chunk's tweets, in order. One may be listed more than once."""
     tokens = chunk.tokens
+    # In a kernel, NumPy's searches and sums make a start import SciPy, which takes 0.2 s.
+    firsts = np.concatenate([(mentions["phrase"] == 0).nonzero()[0], [len(mentions)]])
     return _list(
         tokens.words,
         tokens.letters,
         tokens.bounds,
         mentions,
+        firsts,
         clues.bounds,
         clues.senses,
         clues.rules,
@@ -68,11 +71,12 @@ def _list(
     letters: Letters,
     tweet_bounds: NDArray[np.int64],
     mentions: Mentions,
+    firsts: NDArray[np.int64],
     bounds: NDArray[np.int32],
     senses: NDArray[Any],
     rules: NDArray[Any],
 ) -> NDArray[Any]:
-    firsts = np.append(np.flatnonzero(mentions["phrase"] == 0), len(mentions))
+    """Tweet ``i`` has the mentions from ``firsts[i]`` up to ``firsts[i + 1]``."""
     room = 3 * len(words)
     for tweet in range(len(firsts) - 1):
         for row in range(firsts[tweet] + 1, min(firsts[tweet + 1], firsts[tweet] + _MOST_MENTIONS)):
