@@ -28,7 +28,8 @@ from tamiz.text.hashing import build_table, lookup, mix
 # What a tweet tells for one label, and the phrase that tells most, or 0.
 TOLD = np.dtype(
     [("fingerprint", np.int64), ("probability", np.float64)]
-    + [(name, np.int32) for name in ("index", "label", "phrase", "author")]
+    + [(name, np.int32) for name in ("index", "phrase")]
+    + [(name, np.int16) for name in ("label", "author")]
 )
 _LEAST_PROBABILITY = 0.02
 _BEST_TWEETS = 3
@@ -83,7 +84,7 @@ class Disclosures:
         own = told[(told["author"] == author) & (told["label"] == label)]
         best: dict[int, Evidence] = {}
         for row in np.argsort(-own["probability"], kind="stable"):
-            fingerprint, probability, index, _, phrase, _ = own.item(row)
+            fingerprint, probability, index, phrase, *_ = own.item(row)
             item = Evidence(index=index, term=clues.phrases.terms[phrase])
             best.setdefault(
                 fingerprint,

@@ -15,11 +15,12 @@ from tamiz.text.hashing import EMPTY_KEY, build_table, lookup, mix
 from tamiz.text.words import Words
 
 # Every tweet has a row for phrase 0, then one for each term in it. Tweets that differ only in
-# numbers, emoji, links or mentions have the same fingerprint. ``start`` and ``stop`` place a term
-# among the chunk's words.
+# numbers, emoji, links or mentions have the same fingerprint. ``start`` and ``length`` place a
+# term among the chunk's words.
 MENTION = np.dtype(
     [("fingerprint", np.int64), ("cues", np.int64)]
-    + [(name, np.int32) for name in ("index", "phrase", "start", "stop", "author")]
+    + [(name, np.int32) for name in ("index", "phrase", "start")]
+    + [("length", np.int16), ("author", np.int16)]
 )
 Mentions = NDArray[Any]
 
@@ -183,7 +184,7 @@ def _find(
                 mentions[count - 1]["cues"] |= role & reaches[_PREVIOUS]
             if role & TERM:
                 mentions[count]["phrase"] = phrase
-                mentions[count]["start"], mentions[count]["stop"] = i, stop
+                mentions[count]["start"], mentions[count]["length"] = i, stop - i
                 mentions[count]["cues"] = waiting | in_clause | (flags & _WORD_CUES)
                 mentions[count]["cues"] |= _TAGGED * (words[i]["start"] > tag)
                 count += 1

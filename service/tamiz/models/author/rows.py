@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tamiz.kernels import inlined
 
-#: The column with the author's number in a plain array. Records have a field called "author".
+#: The column with the author's number in a plain array. Records have a 16-bit field, "author".
 AUTHOR = 2
 
 
@@ -24,7 +24,7 @@ def join_rows(parts: Sequence[NDArray[Any]], author_count: int) -> NDArray[Any]:
 
 
 @inlined
-def end_of(authors: NDArray[np.int32], author: int, start: int) -> int:
+def end_of(authors: NDArray[Any], author: int, start: int) -> int:
     """Return where the rows of an author end, given where they start."""
     while start < len(authors) and authors[start] == author:
         start += 1

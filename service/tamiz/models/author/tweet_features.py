@@ -102,7 +102,8 @@ def _list(
         crowd = min(firsts[tweet + 1] - first, 5)
         for row in range(first + 1, min(firsts[tweet + 1], first + _MOST_MENTIONS)):
             phrase, cues = widen(mentions[row]["phrase"]), mentions[row]["cues"]
-            left, right = mentions[row]["start"] - 1, mentions[row]["stop"]
+            left = mentions[row]["start"] - 1
+            right = left + 1 + mentions[row]["length"]
             before, after = _key(words, left, start, end), _key(words, right, start, end)
             shape = words[right]["flags"] & CLAUSE_START if right < end else CLAUSE_START
             shape |= words[right + 1]["flags"] & CAPITALISED if right + 1 < end else 0
