@@ -162,13 +162,13 @@ def test_a_server_can_pause_within_each_batch(scorer, author):
 
 @pytest.fixture
 def encoded(monkeypatch):
-    runs, run = [], EncoderPredictor._run
+    runs, run = [], EncoderPredictor.read
 
     def counting(*arguments):
         runs.append(arguments)
         return run(*arguments)
 
-    monkeypatch.setattr(EncoderPredictor, "_run", counting)
+    monkeypatch.setattr(EncoderPredictor, "read", counting)
     return runs
 
 
