@@ -193,6 +193,7 @@ def test_a_model_that_is_no_better_is_called_that(train, ordinary, options):
     praise = [text for text in ordinary if "racias" in text]
     folder, result = train(labelled(praise, 0) + labelled(INSULTS, 1), *options)
     assert "The new model is no better than the shipped one" in result.stdout
+    assert "The shipped one is flattered" in result.stdout
     model = bundle.load(folder)
     assert (model.manifest.recipe, len(model.inputs)) == (
         ("default", 0) if options else ("adapted", 1)

@@ -119,5 +119,6 @@ def _verdict(rival: str, measure: str, gain: Figure) -> str:
         verdict = f"no better than the {rival} one, as far as these data show: {change}."
     else:
         verdict = f"{'worse' if gain.high < 0 else 'no better'} than the {rival} one: {change}."
-    caveat = " The earlier one is flattered by any of these rows that it learned from."
-    return f"The new model is {verdict}{caveat * (rival == _EARLIER)}"
+    # A shipped model has seen the training files of the public corpora.
+    caveat = f"The {rival} one is flattered by any of these rows that it learned from."
+    return f"The new model is {verdict} {caveat}"
