@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Awaitable
 from io import BytesIO
-from time import monotonic
+from time import monotonic, thread_time
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 from tamiz.api import files, perspective
@@ -29,8 +29,9 @@ _LIGHT_COMMAS = 16
 _UPLOAD_BUDGET = 4 * MAX_BODY_BYTES
 _LINGER_SECONDS = 30
 _SLICE_SECONDS = 0.005
-# After each slice, the loop has this long to answer everything that needs only one.
-_GAP_SECONDS = 0.001
+# Before each slice, the loop goes round this many times, or until it has spent this CPU time. It
+# takes one new connection a round, and needs several more rounds to answer it.
+_GAP_ROUNDS, _GAP_SECONDS = 64, 0.01
 # A paused text holds up to 2 MB, so bodies of over ``_LIGHT_BYTES`` run this many at a time.
 _MAX_LONG_TEXTS = 32
 
@@ -127,7 +128,7 @@ class Gateway:
         with contextlib.closing(running):
             while True:
                 async with self._turn:
-                    await asyncio.sleep(_GAP_SECONDS)
+                    await _serve_others()
                     if answer := running.advance(_SLICE_SECONDS):
                         return answer
 
@@ -158,6 +159,14 @@ class Gateway:
                 raise Refusal.from_status(429)
             written = body.write(await upload.read())
             self._uploading += written
+
+
+async def _serve_others() -> None:
+    end = thread_time() + _GAP_SECONDS
+    for _ in range(_GAP_ROUNDS):
+        await asyncio.sleep(0)
+        if thread_time() > end:
+            return
 
 
 def _is_light(environ: WSGIEnvironment, body: bytes) -> bool:

@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 import json
+import math
 import select
 import signal
 import socket
@@ -15,6 +16,7 @@ import requests
 
 from tamiz.api.auth import Keys
 from tamiz.api.perspective import ANALYZE_PATH
+from tamiz.checkpoints import checkpoint
 from tamiz.limits import MAX_BODY_BYTES, MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
 from tamiz.server import gateway
 
@@ -122,35 +124,67 @@ def test_a_client_that_half_closes_is_not_taken_for_gone(server):
         assert (answer.status, len(json.load(answer)["results"])) == (200, 40)
 
 
+def gateway_of(app):
+    return gateway.Gateway(app, Keys(()), SimpleNamespace(unsent=0))
+
+
+async def post(app, path, body, answers):
+    async def receive():
+        return {"type": "http.request", "body": json.dumps(body).encode(), "more_body": False}
+
+    async def send(message):
+        if "body" in message:
+            answers.append(json.loads(message["body"]))
+
+    scope = {"type": "http", "method": "POST", "path": path, "query_string": b""}
+    scope |= {"server": ("t", 80), "client": None, "scheme": "http", "http_version": "1.1"}
+    await app(scope | {"headers": [(b"content-type", b"application/json")]}, receive, send)
+
+
 def test_span_scores_take_turns_with_other_requests(client, monkeypatch):
     monkeypatch.setattr(gateway, "_SLICE_SECONDS", -1)  # Every checkpoint ends a turn.
-    app, answers = gateway.Gateway(client.application, Keys(()), SimpleNamespace(unsent=0)), []
+    app, answers = gateway_of(client.application), []
     text = "".join(f"Te voy a matar {number}, idiota. " for number in range(20))
     comment = {"comment": {"text": text}, "requestedAttributes": {"THREAT": {}}}
     requests = [(ANALYZE_PATH, comment | {"spanAnnotations": True})]
     requests += [("/v1/tweets/score", {"text": "hola"})] * 3
 
-    async def post(path, body):
-        async def receive():
-            return {"type": "http.request", "body": json.dumps(body).encode(), "more_body": False}
-
-        async def send(message):
-            if "body" in message:
-                answers.append(json.loads(message["body"]))
-
-        scope = {"type": "http", "method": "POST", "path": path, "query_string": b""}
-        scope |= {"server": ("t", 80), "client": None, "scheme": "http", "http_version": "1.1"}
-        await app(scope | {"headers": [(b"content-type", b"application/json")]}, receive, send)
-
     async def run():
-        slow = asyncio.create_task(post(*requests[0]))
+        slow = asyncio.create_task(post(app, *requests[0], answers))
         for request in requests[1:]:
-            await asyncio.create_task(post(*request))
+            await asyncio.create_task(post(app, *request, answers))
         await slow
 
     asyncio.run(run())
     slow, *tweets = (client.post(path, json=body).json for path, body in requests)
     assert answers == [*tweets, slow]
+
+
+@pytest.mark.parametrize(("gap_seconds", "waits"), [(math.inf, False), (-1, True)])
+def test_the_loop_goes_round_between_turns_until_its_share_is_spent(
+    monkeypatch, gap_seconds, waits
+):
+    monkeypatch.setattr(gateway, "_SLICE_SECONDS", -1)
+    monkeypatch.setattr(gateway, "_GAP_SECONDS", gap_seconds)
+    turns = []
+
+    def slow_app(environ, start_response):
+        for turn in range(5):
+            checkpoint()
+            turns.append(turn)
+        start_response("200 OK", [])
+        return [b"{}"]
+
+    async def run():
+        slow = asyncio.create_task(post(gateway_of(slow_app), "/v1/tweets/score", {}, []))
+        for _ in range(40):  # as many as a tweet needs behind 32 new connections
+            await asyncio.sleep(0)
+        waited = bool(turns)
+        await slow
+        return waited
+
+    assert asyncio.run(run()) is waits
+    assert len(turns) == 5
 
 
 def test_eight_clients_with_a_thousand_of_xs_objects_each_are_all_served(start_server):
