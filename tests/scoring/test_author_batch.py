@@ -11,7 +11,6 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 from tamiz import Scorer, bundle
-from tamiz.checkpoints import on_checkpoint
 from tamiz.errors import InputError
 from tamiz.models.manifest import Manifest
 from tamiz.models.model import Model
@@ -19,6 +18,7 @@ from tamiz.models.tweet.encoder import EncoderPredictor
 from tamiz.models.tweet.router import CHUNK_TEXTS
 from tamiz.scoring.author_batch import BATCH_AUTHORS, BATCH_CHARS
 from tamiz.settings import MODES, Settings
+from tamiz.yield_points import on_yield_point
 
 TEXTS = [
     "",
@@ -150,14 +150,14 @@ def test_only_one_batch_is_read_ahead(scorer, author, most):
 @pytest.mark.parametrize("author", [[], ["hola"]])
 def test_a_server_can_pause_within_each_batch(scorer, author):
     pauses, before = [], 0
-    token = on_checkpoint.set(lambda: pauses.append(None))
+    token = on_yield_point.set(lambda: pauses.append(None))
     try:
         results = scorer.profile_authors([author] * 3 * BATCH_AUTHORS)
         while list(islice(results, BATCH_AUTHORS)):
             assert len(pauses) > before
             before = len(pauses)
     finally:
-        on_checkpoint.reset(token)
+        on_yield_point.reset(token)
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from tamiz.api import metrics, schemas
 from tamiz.api.bodies import json_array, json_response, parse_json, read_body
 from tamiz.api.errors import Refusal
 from tamiz.api.state import current_request, current_scorer
-from tamiz.checkpoints import checkpoint
 from tamiz.errors import InputError
 from tamiz.scoring import Scorer
 from tamiz.scoring.author_batch import BATCH_AUTHORS
+from tamiz.yield_points import yield_point
 
 _PIECE_TWEETS = 512
 
@@ -120,7 +120,7 @@ def _score(
 
 
 def _profile_piece(scorer: Scorer, batch: dict[str, Any], start: int) -> list[dict[str, Any]]:
-    checkpoint()
+    yield_point()
     authors, failures = [], {}
     for index, item in enumerate(batch["authors"][start : start + BATCH_AUTHORS], start):
         try:

@@ -8,7 +8,6 @@ from itertools import accumulate, chain, groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.checkpoints import checkpoint
 from tamiz.errors import InputError
 from tamiz.models.author.base import SeenTerms, TimelineChunk, Verdict
 from tamiz.models.model import Model
@@ -19,8 +18,9 @@ from tamiz.results import UNSUPPORTED
 from tamiz.scoring.results import TweetResults
 from tamiz.scoring.spool import Spool
 from tamiz.scoring.timeline import Timeline
+from tamiz.yield_points import yield_point
 
-# With ``CHUNK_TEXTS``, these bound a batch's memory and the time between two checkpoints.
+# With ``CHUNK_TEXTS``, these bound a batch's memory and the time between two yield points.
 BATCH_AUTHORS, BATCH_CHARS = 128, 1 << 18
 
 _UNSUPPORTED, _NO_TWEETS = Verdict(np.empty(0), UNSUPPORTED), Verdict(np.empty(0), "too_few_tweets")
@@ -117,14 +117,14 @@ class AuthorBatch:
         return {m: own for each in models for m, own in self.judged_by(each, languages).items()}
 
     def observe(self, model: Model, chunk: TimelineChunk) -> None:
-        checkpoint()
+        yield_point()
         if self.timelines[0].count > CHUNK_TEXTS:
             chunk = replace(chunk, seen_terms=self._seen_terms[model])
         self._kept.append(model, model.author_predictor.observe_each(chunk))
 
     def verdicts(self, models: Mapping[int, Model], languages: Sequence[int]) -> list[Verdict]:
         """Return each author's verdict under the one of ``models`` that has their language."""
-        checkpoint()
+        yield_point()
         verdicts = [_NO_TWEETS if language in models else _UNSUPPORTED for language in languages]
         for model, authors in self.judged_by(models, languages).items():
             predictor, observations = model.author_predictor, self._kept.items(model)

@@ -170,7 +170,7 @@ async def _serve_others() -> None:
 
 
 def _is_light(environ: WSGIEnvironment, body: bytes) -> bool:
-    """Whether a request takes only a moment between checkpoints, whatever it holds."""
+    """Whether a request takes only a moment between yield points, whatever it holds."""
     path = environ["PATH_INFO"]
     if path in (perspective.BATCH_PATH, files.READ_PATH):
         return not body

@@ -10,15 +10,15 @@ from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 from greenlet import getcurrent, greenlet
 
-from tamiz.checkpoints import on_checkpoint
 from tamiz.server.wsgi import Answer, call
+from tamiz.yield_points import on_yield_point
 
 # A greenlet is used again, since a new one costs as much as scoring a tweet does.
 _spare: list[greenlet] = []
 
 
 class SlicedCall:
-    """A call of a WSGI app, which pauses at the first checkpoint after each slice's end."""
+    """A call of a WSGI app, which pauses at the first yield point after each slice's end."""
 
     def __init__(self, app: WSGIApplication, environ: WSGIEnvironment, body: bytes) -> None:
         self._request = app, environ, body
@@ -44,7 +44,7 @@ class SlicedCall:
     def _run(self) -> None:
         # The greenlet's own context would carry an extension's variables over to the next client.
         context = Context()
-        context.run(on_checkpoint.set, self._pause)
+        context.run(on_yield_point.set, self._pause)
         self._answer = context.run(call, *self._request)
 
     def _pause(self) -> None:

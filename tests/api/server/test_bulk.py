@@ -7,10 +7,10 @@ import pytest
 
 from tamiz.api.auth import Keys
 from tamiz.api.errors import Refusal
-from tamiz.checkpoints import checkpoint
 from tamiz.limits import MAX_BODY_BYTES
 from tamiz.server import bulk
 from tamiz.server.gateway import Gateway
+from tamiz.yield_points import yield_point
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
@@ -19,7 +19,7 @@ def echo(environ, start_response):
     body, refusal = environ["wsgi.input"].read(), environ.get("tamiz.refusal")
     try:
         while body.startswith(b"endless"):
-            checkpoint()
+            yield_point()
     finally:
         if b"faulty" in body:  # as an extension's teardown hook may be
             raise ValueError(body)

@@ -16,9 +16,9 @@ import requests
 
 from tamiz.api.auth import Keys
 from tamiz.api.perspective import ANALYZE_PATH
-from tamiz.checkpoints import checkpoint
 from tamiz.limits import MAX_BODY_BYTES, MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
 from tamiz.server import gateway
+from tamiz.yield_points import yield_point
 
 JSON = {"Content-Type": "application/json"}
 HEAD = b"POST /v1/tweets/batch HTTP/1.1\r\nHost: t\r\nContent-Type: application/json\r\n"
@@ -142,7 +142,7 @@ async def post(app, path, body, answers):
 
 
 def test_span_scores_take_turns_with_other_requests(client, monkeypatch):
-    monkeypatch.setattr(gateway, "_SLICE_SECONDS", -1)  # Every checkpoint ends a turn.
+    monkeypatch.setattr(gateway, "_SLICE_SECONDS", -1)  # Every yield point ends a turn.
     app, answers = gateway_of(client.application), []
     text = "".join(f"Te voy a matar {number}, idiota. " for number in range(20))
     comment = {"comment": {"text": text}, "requestedAttributes": {"THREAT": {}}}
@@ -170,7 +170,7 @@ def test_the_loop_goes_round_between_turns_until_its_share_is_spent(
 
     def slow_app(environ, start_response):
         for turn in range(5):
-            checkpoint()
+            yield_point()
             turns.append(turn)
         start_response("200 OK", [])
         return [b"{}"]

@@ -5,15 +5,15 @@ from contextvars import ContextVar
 from flask import Flask, g, request
 from werkzeug.test import create_environ
 
-from tamiz.checkpoints import checkpoint
 from tamiz.server.slices import SlicedCall
+from tamiz.yield_points import yield_point
 
 
 def spell(environ, start_response):
-    """Note each letter of the body, with a checkpoint before it."""
+    """Note each letter of the body, with a yield point before it."""
     try:
         for letter in environ["wsgi.input"].read().decode():
-            checkpoint()
+            yield_point()
             environ["log"].append(letter)
     finally:
         environ["log"].append(".")
@@ -45,7 +45,7 @@ def test_no_request_sees_the_state_of_one_beside_it_or_before_it():
     def greet(name):
         before, g.name = user.get(), name
         user.set(name)
-        checkpoint()
+        yield_point()
         return f"{before} {user.get()} {g.name} {request.path}"
 
     for names in (["ana", "luis"], ["eva"]):

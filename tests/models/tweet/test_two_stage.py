@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tamiz import bundle
-from tamiz.checkpoints import on_checkpoint
 from tamiz.limits import MAX_TEXT_CHARS
 from tamiz.models.tweet import encoder, windows
 from tamiz.text import builtin_lexicon, tokenise
 from tamiz.text.wording import punctuated
+from tamiz.yield_points import on_yield_point
 
 THREAT = "Mañana te meto un balazo en la cabeza"
 POLITE = "Gracias por venir, la comida quedó muy rica y el jardín se veía precioso. "
@@ -103,8 +103,8 @@ def test_the_work_for_one_text_is_bounded(model):
 
 def test_copies_of_a_text_are_read_once_and_keep_their_own_spans(scorer):
     texts, readings = [THREAT, f"RT @ana: {THREAT.upper()}", f"{POLITE * 2} {THREAT}"], []
-    token = on_checkpoint.set(lambda: readings.append(1))
+    token = on_yield_point.set(lambda: readings.append(1))
     together = scorer.score_tweets(texts, "es", explain=True).to_dicts()
-    on_checkpoint.reset(token)
+    on_yield_point.reset(token)
     assert len(readings) == 2  # one for the chunk, and one for its only window
     assert together == [scorer.score_tweets([text], "es", explain=True)[0] for text in texts]

@@ -10,12 +10,12 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.checkpoints import checkpoint
 from tamiz.limits import PLACES
 from tamiz.models.predictor import Predictor
 from tamiz.results import PROFILE_FIELDS, Evidence
 from tamiz.text import Tokens
 from tamiz.text.tokens import Joined, join
+from tamiz.yield_points import yield_point
 
 #: The indexes that stand for the profile's fields in a chunk, below those of the tweets.
 PROFILE_INDEXES = {name: -1 - place for place, name in enumerate(PROFILE_FIELDS)}
@@ -133,7 +133,7 @@ class AuthorPredictor(Predictor, ABC):
         """Judge some authors by what ``observe_each`` made of each chunk. All are in each one."""
         verdicts = []
         for own, count in zip(zip(*observations, strict=True), tweet_counts, strict=True):
-            checkpoint()
+            yield_point()
             verdicts.append(self.decide(np.concatenate(own) if len(own) > 1 else own[0], count))
         return verdicts
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.checkpoints import checkpoint
 from tamiz.models.predictor import File, Floats, Predictor
 from tamiz.models.tweet.passages import PassagePredictor, WeightTable
 from tamiz.models.tweet.windows import as_texts, cut_windows, whole_sentences
 from tamiz.text import Tokens
 from tamiz.text.pieces import END, START, Pieces
 from tamiz.text.wording import punctuated
+from tamiz.yield_points import yield_point
 
 ENCODER = "encoder-any"
 # Of a long text, only the most suspect windows are read, which bounds its cost.
@@ -109,7 +109,7 @@ class EncoderPredictor(Predictor):
             if len(windows[text]) < MAX_WINDOWS:
                 words = tuple(punctuated(tokens, first, end))
                 if words not in known:
-                    checkpoint()
+                    yield_point()
                     known[words] = self.read(words, first)
                 windows[text].append(known[words]._replace(first=first))
         log_odds = np.full((len(tokens), len(self.columns)), np.nan)

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from tamiz.checkpoints import checkpoint
 from tamiz.errors import InputError, ModelError
 from tamiz.limits import PLACES
 from tamiz.models.model import Model
 from tamiz.models.tweet.base import ChunkScores, Member, TextChunk, TweetPredictor
 from tamiz.models.tweet.language import CODES, NO_HINT, LanguagePredictor
+from tamiz.yield_points import yield_point
 
 # A timeline is read this many tweets at a time.
 CHUNK_TEXTS = 512
@@ -45,7 +45,7 @@ class Router:
     def score(
         self, chunk: TextChunk, hints: NDArray[np.int8], explain: bool = False
     ) -> ChunkScores:
-        checkpoint()
+        yield_point()
         languages, log_odds = self._language.identify(chunk.tokens(self._lexicon), hints)
         matrix = np.empty((len(languages), self.width))
         matrix.fill(np.nan)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 
-#: Called at each checkpoint. It returns when the work may go on.
-on_checkpoint: ContextVar[Callable[[], None] | None] = ContextVar("on_checkpoint", default=None)
+#: Called at each yield point. It returns when the work may go on.
+on_yield_point: ContextVar[Callable[[], None] | None] = ContextVar("on_yield_point", default=None)
 
 
-def checkpoint() -> None:
+def yield_point() -> None:
     """Call this between pieces of work, and with no lock held."""
-    if pause := on_checkpoint.get():
+    if pause := on_yield_point.get():
         pause()
