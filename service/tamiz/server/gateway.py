@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable
+from contextvars import Context
 from io import BytesIO
 from time import monotonic, thread_time
 from wsgiref.types import WSGIApplication, WSGIEnvironment
@@ -133,7 +134,8 @@ class Gateway:
                         return answer
 
     def _refuse(self, environ: WSGIEnvironment, refusal: Refusal) -> Answer:
-        return call(self._app, {**environ, REFUSAL: refusal}, b"")
+        # A connection's requests share a task, whose context would keep an extension's variables.
+        return Context().run(call, self._app, {**environ, REFUSAL: refusal}, b"")
 
     async def _read(self, environ: WSGIEnvironment, upload: _Upload) -> bytes:
         declared = int(environ.get("CONTENT_LENGTH", 0))

@@ -7,6 +7,7 @@ import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from contextvars import ContextVar
 from http.client import HTTPResponse
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,6 +16,7 @@ import pytest
 import requests
 
 from tamiz.api.auth import Keys
+from tamiz.api.errors import Refusal
 from tamiz.api.perspective import ANALYZE_PATH
 from tamiz.limits import MAX_BODY_BYTES, MAX_REQUEST_TWEETS, MAX_TEXT_CHARS
 from tamiz.server import gateway
@@ -185,6 +187,27 @@ def test_the_loop_goes_round_between_turns_until_its_share_is_spent(
 
     assert asyncio.run(run()) is waits
     assert len(turns) == 5
+
+
+def test_a_refused_request_leaves_no_state_for_the_next_on_its_connection():
+    user, answers = ContextVar("user", default="nobody"), []
+
+    def remembering_app(environ, start_response):
+        before = user.get()
+        user.set("ana")
+        start_response("429 Too Many Requests", [])
+        return [json.dumps(before).encode()]
+
+    async def refuse(environ, body):
+        raise Refusal.from_status(429)
+
+    async def connection():
+        app = gateway.Gateway(remembering_app, Keys(()), SimpleNamespace(unsent=0, call=refuse))
+        for _ in range(2):
+            await post(app, "/v1/tweets/batch", LARGEST, answers)
+
+    asyncio.run(connection())
+    assert answers == ["nobody", "nobody"]
 
 
 def test_eight_clients_with_a_thousand_of_xs_objects_each_are_all_served(start_server):
