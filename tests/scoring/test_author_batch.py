@@ -116,6 +116,13 @@ def test_a_bad_author_gets_an_error_in_its_place(scorer, bad, message):
     assert message in failed["error"]["message"]
 
 
+@pytest.mark.parametrize("language", [float("nan"), 5, ["es", "en"]])
+@pytest.mark.parametrize("own", [[], [INSULT]])
+def test_a_language_that_is_no_string_is_no_hint_and_fails_nobody(scorer, language, own):
+    batch = [[INSULT], {"tweets": own, "language": language}]
+    assert list(scorer.profile_authors(batch)) == [*map(scorer.profile_author, [[INSULT], own])]
+
+
 def test_an_authors_own_language_and_traits_come_first(scorer):
     batch = [[], {"tweets": [], "language": "es", "traits": ["location"]}]
     usual, own = scorer.profile_authors(batch, "en", ["occupation"])

@@ -99,7 +99,7 @@ class Timeline:
         if 2 * self.scored_count < self.count:
             return OTHER
         if self.count == 0:
-            return ENGLISH if read_hints(self.hint, 1)[0] == ENGLISH else SPANISH
+            return ENGLISH if read_hints([self.hint], 1)[0] == ENGLISH else SPANISH
         return SPANISH if self._spanish >= 0 else ENGLISH
 
     def aggressiveness(self) -> Aggressiveness:
