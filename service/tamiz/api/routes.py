@@ -1,5 +1,7 @@
 """The scoring routes."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, Response, request
@@ -35,8 +37,8 @@ def score_tweets() -> Response:
     scorer = _scorer_for(body)
     schemas.check_count(len(body["tweets"]), "tweets")
     _choose_policy(scorer, body)
-    starts = range(0, len(body["tweets"]), _PIECE_TWEETS)
-    results = json_array(_score_piece(scorer, body, start) for start in starts)
+    score = partial(_score, scorer, body=body)
+    results = json_array(_in_pieces(body, "tweets", _PIECE_TWEETS, schemas.load_tweet, score))
     return json_response({"results": results, "models": scorer.tweet_versions})
 
 
@@ -56,8 +58,8 @@ def profile_authors() -> Response:
     schemas.check_count(len(body["authors"]), "authors", "authors")
     schemas.check_count(sum(map(_count_tweets, body["authors"])), "authors")
     _check_traits(body)
-    starts = range(0, len(body["authors"]), BATCH_AUTHORS)
-    results = json_array(_profile_piece(scorer, body, start) for start in starts)
+    profile = partial(_profile, scorer, defaults=body)
+    results = json_array(_in_pieces(body, "authors", BATCH_AUTHORS, _load_author, profile))
     return json_response({"results": results, "models": scorer.author_versions})
 
 
@@ -92,17 +94,26 @@ def _read_json() -> Any:
     return parse_json(read_body())
 
 
-def _score_piece(scorer: Scorer, batch: dict[str, Any], start: int) -> list[dict[str, Any]]:
-    tweets, failures = [], {}
-    for index, item in enumerate(batch["tweets"][start : start + _PIECE_TWEETS], start):
-        try:
-            tweets.append(schemas.load_tweet(item))
-        except ValidationError as error:
-            failures[index] = _failure(item, error, f"tweets[{index}]")
-    results = _score(scorer, tweets, batch)
-    for index, failure in failures.items():
-        results.insert(index - start, failure)
-    return results
+def _in_pieces(
+    body: dict[str, Any],
+    field: str,
+    size: int,
+    load: Callable[[Any], dict[str, Any]],
+    answer: Callable[[list[dict[str, Any]]], list[dict[str, Any]]],
+) -> Iterator[list[dict[str, Any]]]:
+    """Answer a list's items ``size`` at a time. One that fails to load gets an error instead."""
+    for start in range(0, len(body[field]), size):
+        yield_point()
+        loaded, failures = [], {}
+        for index, item in enumerate(body[field][start : start + size], start):
+            try:
+                loaded.append(load(item))
+            except ValidationError as error:
+                failures[index] = _failure(item, error, f"{field}[{index}]")
+        results = answer(loaded)
+        for index, failure in failures.items():
+            results.insert(index - start, failure)
+        yield results
 
 
 def _score(
@@ -119,18 +130,8 @@ def _score(
     return list(map(_with_id, tweets, results))
 
 
-def _profile_piece(scorer: Scorer, batch: dict[str, Any], start: int) -> list[dict[str, Any]]:
-    yield_point()
-    authors, failures = [], {}
-    for index, item in enumerate(batch["authors"][start : start + BATCH_AUTHORS], start):
-        try:
-            authors.append(_with_timeline(schemas.load_author(item)))
-        except ValidationError as error:
-            failures[index] = _failure(item, error, f"authors[{index}]")
-    results = _profile(scorer, authors, batch)
-    for index, failure in failures.items():
-        results.insert(index - start, failure)
-    return results
+def _load_author(item: Any) -> dict[str, Any]:
+    return _with_timeline(schemas.load_author(item))
 
 
 def _with_timeline(author: dict[str, Any]) -> dict[str, Any]:

@@ -168,9 +168,8 @@ class Scorer:
         """
         profile = {"bio": bio, "profile_location": profile_location}
         profiler = self.in_mode(mode)._authors
-        return profiler.profile([Timeline(tweets, language, self.chosen_traits(traits), profile)])[
-            0
-        ]
+        timeline = Timeline(tweets, language, self.chosen_traits(traits), profile)
+        return profiler.profile([timeline])[0]
 
     def profile_authors(
         self,
@@ -188,11 +187,11 @@ class Scorer:
         if isinstance(authors, str | bytes | Mapping) or hasattr(type(authors), "columns"):
             raise InputError(f"Expected a list of authors, not a {type(authors).__name__}.")
         profiler, chosen = self.in_mode(mode)._authors, self.chosen_traits(traits)
-        names: deque[dict[str, Any]] = deque()
+        ids: deque[dict[str, Any]] = deque()
 
         def read(author: Author) -> Timeline | InputError:
             given: Any = author if isinstance(author, dict | Mapping) else {"tweets": author}
-            names.append({"id": given["id"]} if "id" in given else {})
+            ids.append({"id": given["id"]} if "id" in given else {})
             try:
                 if "tweets" not in given:
                     raise InputError("The author has no 'tweets'.")
@@ -201,12 +200,12 @@ class Scorer:
             except InputError as error:
                 return error
 
-        def named(result: dict[str, Any] | InputError) -> dict[str, Any]:
+        def with_id(result: dict[str, Any] | InputError) -> dict[str, Any]:
             if isinstance(result, InputError):
                 result = {"error": {"code": "invalid_author", "message": str(result)}}
-            return names.popleft() | result
+            return ids.popleft() | result
 
-        return map(named, profiler.profile_each(map(read, authors)))
+        return map(with_id, profiler.profile_each(map(read, authors)))
 
     def chosen_traits(self, traits: Iterable[str] | None) -> list[str]:
         """Check some traits, and put them in the order of the results. ``None`` means all."""
