@@ -1,7 +1,4 @@
-"""Time and peak memory of file jobs, as whole commands with their start-up.
-
-python benchmarks/files.py ../shared/corpora
-"""
+"""Time and peak memory of file jobs, as whole commands with their start-up."""
 
 import csv
 import gzip
@@ -20,7 +17,6 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
-import click
 import orjson
 import psutil
 import workload
@@ -51,17 +47,17 @@ class Row:
         return self.tweets / self.seconds
 
 
-def measure(corpora: Path, large: int = LARGE, usual: int = USUAL, spark: bool = True) -> list[Row]:
-    """Run JSON Lines and Spark at ``large``, every format at ``usual``, and the accurate mode at a
+def measure(corpora: Path) -> list[Row]:
+    """Run JSON Lines and Spark at ``LARGE``, every format at ``USUAL``, and the accurate mode at a
     fifth of that. The first row is the stock pipeline's rate in memory.
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         return [
             _stock(corpora),
-            *_accurate_jobs(folder, list(_tweets(corpora, usual // 5))),
-            *_usual_jobs(folder, list(_tweets(corpora, usual))),
-            *_large_jobs(folder, _tweets(corpora, large), large, spark),
+            *_accurate_jobs(folder, list(_tweets(corpora, USUAL // 5))),
+            *_usual_jobs(folder, list(_tweets(corpora, USUAL))),
+            *_large_jobs(folder, _tweets(corpora, LARGE), LARGE),
         ]
 
 
@@ -94,10 +90,10 @@ def _accurate_jobs(folder: Path, tweets: list[dict[str, Any]]) -> Iterator[Row]:
         yield _tamiz(job, len(tweets), command, source, "out.jsonl", "--mode=accurate")
 
 
-def _large_jobs(folder: Path, tweets: Tweets, count: int, spark: bool) -> Iterator[Row]:
+def _large_jobs(folder: Path, tweets: Tweets, count: int) -> Iterator[Row]:
     parquet = _parquet(folder, tweets)
     yield _tamiz("score: JSON Lines", count, "score", folder / "tweets.jsonl", "out.jsonl")
-    if spark and importlib.util.find_spec("pyspark") and shutil.which("java"):
+    if importlib.util.find_spec("pyspark") and shutil.which("java"):
         yield _tamiz("score: Parquet to Parquet", count, "score", parquet, "out.parquet")
         yield from _spark(count, parquet)
 
@@ -265,16 +261,3 @@ _INPUTS: dict[str, Callable[[Path, Tweets], Path]] = {
     "the X archive": _archive,
     "PAN": _pan,
 }
-
-
-@click.command(context_settings={"show_default": True})
-@click.argument("corpora", type=click.Path(exists=True, path_type=Path))
-@click.option("--large", default=LARGE, help="Tweets of the largest jobs, and of Spark's.")
-@click.option("--usual", default=USUAL, help="Tweets of every other job.")
-@click.option("--spark/--no-spark", default=True, help="Time Spark too, if it is installed.")
-def main(corpora: Path, large: int, usual: int, spark: bool) -> None:
-    click.echo(table(measure(corpora, large, usual, spark)))
-
-
-if __name__ == "__main__":
-    main()
