@@ -55,6 +55,7 @@ swapped_copies = 2
 """
 TESTS = """
 meanings = { aggressive = "Insults.", hateful = "Hate.", shouting = "Shouts." }
+comments = { es = "corpus-es.hateful", en = "corpus-en.hateful" }
 fairness.es = { labels = ["corpus-es.hateful"], groups = { Anyone = "hoy" } }
 fairness.en = { labels = ["corpus-en.hateful"], groups = { Anyone = "today" } }
 """

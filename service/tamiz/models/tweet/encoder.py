@@ -1,5 +1,6 @@
 """The second stage: a small transformer that reads the texts that a linear gate finds suspect."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -21,8 +22,9 @@ from tamiz.yield_points import yield_point
 ENCODER = "encoder-any"
 # Of a long text, only the most suspect windows are read, which bounds its cost.
 MAX_WINDOWS = 4
-# The highest of several windows' log-odds loses this much times the log of their number.
-_WINDOW_PENALTY = 1.0
+# The more the encoder reads, the more it finds by chance. So the highest window's log-odds lose the
+# log of the number of windows, and the log of how many times this many words they hold.
+_USUAL_WORDS = 22
 # A text of up to this many words is read whole: one sentence may report or deny what another says.
 _SHORT_TEXT = 24
 
@@ -115,7 +117,8 @@ class EncoderPredictor(Predictor):
         log_odds = np.full((len(tokens), len(self.columns)), np.nan)
         for text, own in windows.items():
             highest = reduce(np.maximum, (window.log_odds for window in own))
-            log_odds[text] = highest - _WINDOW_PENALTY * np.log(len(own))
+            count = sum(len(window.pieces) for window in own)
+            log_odds[text] = highest - math.log(len(own) * max(1, count / _USUAL_WORDS))
         return Encoded(log_odds, dict(windows))
 
     def read(self, words: Sequence[str], first: int) -> Window:

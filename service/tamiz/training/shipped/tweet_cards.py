@@ -150,14 +150,22 @@ class CardWriter:
         count, shares = tweet_dodges.dodges(self._score[ACCURATE], abusive, language)
         everyday = read_rows(self._corpora, f"tweets/{language}/everyday.test")
         alarms = tweet_dodges.long_text_alarms(self._score[ACCURATE], [r["text"] for r in everyday])
-        long = [(size, f"{a / b:.1%} ({a} of {b:,})") for size, (a, b) in alarms.items() if b]
+        label = self._settings["comments"][language]
+        cleared = self._data.select(self._data.held_out & (self._data.label(label) == 0)).texts
+        by_length = tweet_dodges.alarms_by_length(self._score[ACCURATE], cleared)
         return profiles.card(
             "tweet_dodges",
+            corpus=label.partition(".")[0],
+            comments=table(("Words", "Flagged"), _shares(by_length)),
             count=count,
             test=test["name"],
             dodges=table(("Trick", "Still flagged"), ((k, f"{v:.0%}") for k, v in shares.items())),
-            long=table(("Tweets joined", "Flagged"), long),
+            long=table(("Tweets joined", "Flagged"), _shares(alarms)),
         )
+
+
+def _shares(counts: dict[Any, tuple[int, int]]) -> list[tuple[Any, str]]:
+    return [(key, f"{a / b:.1%} ({a} of {b:,})") for key, (a, b) in counts.items() if b]
 
 
 def _tests(tests: list[Test], figures: dict[str, dict[str, Any]]) -> str:

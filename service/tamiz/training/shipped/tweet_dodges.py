@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+import numpy as np
+
 from tamiz.text import builtin_lexicon, tokenise
 from tamiz.training.shipped.tweet_figures import ABUSE, Score, flagged, is_rude, rude_words
 
@@ -49,3 +51,10 @@ def long_text_alarms(score: Score, texts: list[str]) -> dict[int, tuple[int, int
         joined = ["\n".join(polite[i : i + size]) for i in range(0, len(polite) - size, size)]
         alarms[size] = int(flagged(score(joined), ABUSE).sum()), len(joined)
     return alarms
+
+
+def alarms_by_length(score: Score, texts: list[str]) -> dict[str, tuple[int, int]]:
+    """Return how many of the texts are flagged, and of how many, by their number of words."""
+    words, flags = np.diff(tokenise(texts, builtin_lexicon()).bounds), flagged(score(texts), ABUSE)
+    bands = {"Up to 24": words <= 24, "25 to 60": (words > 24) & (words <= 60), "More": words > 60}
+    return {name: (int(flags[rows].sum()), int(rows.sum())) for name, rows in bands.items()}
