@@ -140,7 +140,7 @@ def project(tmp_path, monkeypatch):
     config["attributes"]["hateful"]["implies"] = "aggressive"
     base = tiny_encoder(tmp_path / "pretrained")
     rounds = [{"share": 1}, {"share": 1, "keep": 0.7, "share_weight": 0.05}]
-    descent = {"rate": 1e-2, "head_rate": 3e-2, "pieces": 400, "departure_penalty": 0.01}
+    descent = {"rate": 1e-2, "head_rate": 3e-2, "departure_penalty": 0.01}
     config["encoder"] = base | descent | {"rounds": rounds}
     return config, corpora
 
@@ -183,7 +183,7 @@ def test_only_harmless_training_texts_get_copies_that_name_other_groups():
 class RandomBatches:
     pieces = torch.randint(3, 100, (200, 8), generator=torch.Generator().manual_seed(0))
 
-    def plan(self, rows, budget, random):
+    def plan(self, rows, random):
         return [(torch.from_numpy(rows), 8)]
 
     def take(self, rows, width):

@@ -10,7 +10,10 @@ from torch import Tensor
 from tamiz.text.pieces import END, START, Pieces
 from tamiz.training.encoder.vocabulary import OPENS_WORD, Vocabulary
 
-MAX_PIECES = 144
+MAX_PIECES = 120
+# torch compiles a 16-bit product anew for each shape. So batches have one size, and few widths.
+_BATCH_PIECES = 960
+_WIDTHS = np.array([width for width in range(6, MAX_PIECES + 1) if _BATCH_PIECES % width == 0])
 
 
 class Batches:
@@ -28,16 +31,18 @@ class Batches:
         self._opens_word = torch.tensor(opens, device=device)
         self.device = device
 
-    def plan(
-        self, rows: np.ndarray, budget: int, random: np.random.Generator
-    ) -> list[tuple[Tensor, int]]:
-        """Shuffle rows into batches of about ``budget`` pieces. Return each with its width."""
-        rows = rows[np.argsort(self._sizes[rows] + 3 * random.random(len(rows)))]
-        sizes = self._sizes[rows]
-        cuts = np.flatnonzero(np.diff(sizes.cumsum() // budget)) + 1
-        widths = [int(each.max()) for each in np.split(sizes, cuts)]
-        batches = torch.from_numpy(rows).to(self.device).tensor_split(cuts.tolist())
-        return [(batches[i], widths[i]) for i in random.permutation(len(widths))]
+    def plan(self, rows: np.ndarray, random: np.random.Generator) -> list[tuple[Tensor, int]]:
+        """Shuffle rows into batches of like length. Return each with its width."""
+        rows = random.permutation(rows)
+        widths = _WIDTHS[np.searchsorted(_WIDTHS, self._sizes[rows])]
+        batches = [
+            (batch, width)
+            for width in np.unique(widths).tolist()
+            for batch in torch.tensor(rows[widths == width], device=self.device).split(
+                _BATCH_PIECES // width
+            )
+        ]
+        return [batches[i] for i in random.permutation(len(batches))]
 
     def take(self, rows: Tensor, width: int) -> tuple[Tensor, Tensor]:
         """Return the texts' pieces, padded with the end piece, and the mask of those that count."""

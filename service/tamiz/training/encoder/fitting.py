@@ -73,7 +73,7 @@ def fit_labels(
         # Dividing by a constant gives long and short texts the same weight.
         return total / 256
 
-    plan = batches.plan(np.arange(len(targets)), settings["pieces"], np.random.default_rng(0))
+    plan = batches.plan(np.arange(len(targets)), np.random.default_rng(0))
     _descend(network, plan, loss, settings, progress)
 
 
@@ -105,15 +105,15 @@ def _states(network: Network, batches: Batches, count: int) -> Tensor:
     states = torch.empty(count, width, dtype=torch.float16, device=batches.device)
     network.eval()
     with torch.no_grad(), _mixed_precision(batches.device):
-        for rows, size in batches.plan(np.arange(count), 2048, np.random.default_rng(0)):
+        for rows, size in batches.plan(np.arange(count), np.random.default_rng(0)):
             states[rows] = network(*batches.take(rows, size)).state.half()
     return states
 
 
 def _mixed_precision(device: torch.device) -> torch.autocast:
-    # cuDNN's attention would plan anew for each shape of batch.
-    torch.backends.cuda.enable_cudnn_sdp(False)
-    return torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda")
+    # Without instructions for it, a processor is slower in 16 bits than in 32.
+    quicker = device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast(device.type, torch.bfloat16, enabled=quicker)
 
 
 def _descend(

@@ -42,7 +42,8 @@ class Network(nn.Module):
 
     def forward(self, pieces: Tensor, mask: Tensor) -> Outputs:
         embedded = self.body.embeddings(input_ids=pieces)
-        states = self.body.encoder(embedded, attention_mask=mask[:, None, None])[0]
+        ignored = torch.where(mask, 0.0, -torch.inf)[:, None, None]
+        states = self.body.encoder(embedded, attention_mask=ignored)[0]
         with torch.autocast(pieces.device.type, enabled=False):
             states = states.float() * mask[..., None]
             state = states.sum(1) / mask.sum(1, keepdim=True)
@@ -57,6 +58,8 @@ def pretrained_body(settings: dict[str, Any], vocabulary: Vocabulary) -> Any:
     body = AutoModel.from_pretrained(
         settings["model"],
         add_pooling_layer=False,
+        # On a processor, the fused attention's gradient is slow in 16 bits.
+        attn_implementation="eager",
         hidden_dropout_prob=dropout,
         attention_probs_dropout_prob=dropout,
     )

@@ -82,7 +82,7 @@ def _observe(network: Network, blocks: list[_Block], batches: Batches, count: in
         for block in blocks
     ]
     network.eval()
-    for rows, width in batches.plan(np.arange(count), 2048, np.random.default_rng(0)):
+    for rows, width in batches.plan(np.arange(count), np.random.default_rng(0)):
         pieces, mask = batches.take(rows, width)
         log_odds = network(pieces, mask).log_odds
         # With random signs, the gradients' products measure the squared change in all the scores.
