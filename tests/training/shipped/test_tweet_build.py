@@ -140,6 +140,7 @@ def project(tmp_path, monkeypatch):
     config["attributes"]["hateful"]["implies"] = "aggressive"
     base = tiny_encoder(tmp_path / "pretrained")
     rounds = [{"share": 1}, {"share": 1, "keep": 0.7, "share_weight": 0.05}]
+    rounds.append({"share": 0.5, "runs": 2})
     descent = {"rate": 1e-2, "head_rate": 3e-2, "departure_penalty": 0.01}
     config["encoder"] = base | descent | {"rounds": rounds}
     return config, corpora
@@ -216,6 +217,17 @@ def test_pruning_removes_the_units_that_others_can_stand_in_for(tmp_path):
     layers = [(each.attention.self.query, each.intermediate.dense) for each in (first, second)]
     assert [[part.out_features for part in parts] for parts in layers] == [[32, 16], [16, 32]]
     assert network(*texts).log_odds.detach().numpy() == pytest.approx(before, abs=0.01)
+
+
+def test_runs_are_averaged_weight_by_weight(tmp_path):
+    from tamiz.training.encoder.runs import averaged
+
+    first, second = random_network(tmp_path), random_network(tmp_path)
+    for parameter in second.parameters():
+        parameter.data += 2
+    mean = averaged([first, second])
+    for before, after in zip(first.parameters(), mean.parameters(), strict=True):
+        assert torch.allclose(after, before + 1, atol=1e-6)
 
 
 def test_a_run_that_is_cut_off_goes_on_to_the_same_weights(project, monkeypatch, tmp_path):

@@ -1,5 +1,7 @@
 """The training run: rounds of fine-tuning, with pruning between them."""
 
+import itertools
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -20,17 +22,33 @@ _PRUNING_TEXTS = 3000
 def fine_tune(
     data: TrainingTexts, body: Any, vocabulary: Vocabulary, settings: dict[str, Any], folder: Path
 ) -> Network:
-    """Run the ``rounds``. A run that is cut off goes on from its checkpoints in ``folder``."""
+    """Run the ``rounds``. Training that is cut off goes on from its checkpoints in ``folder``."""
     torch.manual_seed(0)
-    network = Network(body, data.attributes)
-    for number, own in enumerate(settings["rounds"]):
-        done, progress = folder / f"round-{number}.pt", folder / f"progress-{number}.pt"
-        if not done.exists():
-            run_round(network, data, vocabulary, settings | own, number, progress)
-            torch.save(network.cpu(), done.with_suffix(".new"))
-            done.with_suffix(".new").replace(done)
-            progress.unlink(missing_ok=True)
-        network = torch.load(done, weights_only=False)
+    network, seeds = Network(body, data.attributes), itertools.count()
+    for own in settings["rounds"]:
+        runs = []
+        for seed in itertools.islice(seeds, own.get("runs", 1)):
+            done, progress = folder / f"run-{seed}.pt", folder / f"progress-{seed}.pt"
+            if not done.exists():
+                trained = deepcopy(network)
+                run_round(trained, data, vocabulary, settings | own, seed, progress)
+                torch.save(trained.cpu(), done.with_suffix(".new"))
+                done.with_suffix(".new").replace(done)
+                progress.unlink(missing_ok=True)
+            runs.append(torch.load(done, weights_only=False))
+        network = averaged(runs)
+    return network
+
+
+def averaged(runs: list[Network]) -> Network:
+    """Average the weights of runs from one start, which scores about as well as their ensemble.
+
+    This is a uniform model soup (Wortsman et al. 2022).
+    """
+    network, states = deepcopy(runs[0]), [run.state_dict() for run in runs]
+    network.load_state_dict(
+        {name: torch.stack([state[name] for state in states]).mean(0) for name in states[0]}
+    )
     return network
 
 
@@ -39,20 +57,20 @@ def run_round(
     data: TrainingTexts,
     vocabulary: Vocabulary,
     settings: dict[str, Any],
-    number: int,
+    seed: int,
     progress: Path,
 ) -> None:
     """Prune the layers to their share to ``keep``, if there is one, and learn from fresh draws."""
-    torch.manual_seed(number)
+    torch.manual_seed(seed)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device)
-    random, augmenter = np.random.default_rng(number), Augmenter(data, number)
+    random, augmenter = np.random.default_rng(seed), Augmenter(data, seed)
     # A fraction of a pass is the chance of one more.
     copies = (data.passes * settings["share"] + random.random(len(data.texts))).astype(int)
     rows = random.permutation(np.arange(len(copies)).repeat(copies))
     batches = Batches([augmenter.same_meaning(row) for row in rows.tolist()], vocabulary, device)
     targets = torch.from_numpy(data.targets[rows]).to(device)
-    if number == 0:
+    if not network.head.weight.any():
         fit_heads(network, batches, targets)
     if "keep" in settings:
         prune(network, batches, min(len(rows), _PRUNING_TEXTS), settings["keep"])
