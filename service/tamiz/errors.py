@@ -29,4 +29,4 @@ class MissingExtraError(TamizError):
 
     def __str__(self) -> str:
         feature, extra = self.args
-        return f"{feature} needs the '{extra}' extra: install tamiz[{extra}]."
+        return f"{feature} needs the '{extra}' extra. In a clone, run: pip install \".[{extra}]\""

@@ -1,4 +1,4 @@
-"""Scoring on Spark, with the extra ``tamiz[spark]``. Executors need Tamiz installed too.
+"""Scoring on Spark, with the ``spark`` extra. Executors need Tamiz installed too.
 
 Rows go through the same field detection and the same tasks as a file's, an Arrow batch at a time.
 """
