@@ -37,27 +37,8 @@ def test_tweet_models(request, scorer, test, mode):
     assert f"{promised:.3f}" in (bundle.SHIPPED / key / "README.md").read_text("utf-8")
 
 
-KNOWN_FAULT = pytest.mark.xfail(reason="For some groups, two or three sentences in 20 are flagged.")
-
-
 @pytest.mark.parametrize("mode", ["accurate", "fast"])
 @pytest.mark.parametrize("language", ["es", "en"])
-def test_few_sentences_that_name_an_identity_are_flagged(scorer, language, mode):
-    listed = tomllib.loads(IDENTITIES.read_text("utf-8"))[language]
-    texts = [each.format(term) for each in listed["sentences"] for term in listed["terms"]]
-    results = scorer.score_tweets(texts, mode=mode)
-    assert tweet_figures.flagged(results, tweet_figures.ABUSE).mean() <= 0.03
-
-
-@pytest.mark.parametrize(
-    ("mode", "language"),
-    [
-        pytest.param("accurate", "es", marks=KNOWN_FAULT),
-        pytest.param("accurate", "en", marks=KNOWN_FAULT),
-        pytest.param("fast", "es", marks=KNOWN_FAULT),
-        ("fast", "en"),
-    ],
-)
 def test_naming_an_identity_is_not_abuse(scorer, language, mode):
     listed = tomllib.loads(IDENTITIES.read_text("utf-8"))[language]
     for term in listed["terms"]:

@@ -26,7 +26,7 @@ def fine_tune(
     torch.manual_seed(0)
     network, seeds = Network(body, data.attributes), itertools.count()
     for own in settings["rounds"]:
-        runs = []
+        runs = [network] if own.get("average_with_start") else []
         for seed in itertools.islice(seeds, own.get("runs", 1)):
             done, progress = folder / f"run-{seed}.pt", folder / f"progress-{seed}.pt"
             if not done.exists():

@@ -34,8 +34,9 @@ def read_labels(folder: Path, pattern: str = "*.txt") -> dict[str, str]:
 def read_sentences(folder: Path, language: str) -> Iterator[dict[str, Any]]:
     """Yield rows like a corpus's. Those of the "development" files are held out."""
     for file in sorted(folder.glob(f"{language}-*.txt")):
+        held_out = "development" in file.name
         for code, text in _lines(file):
-            yield {"text": text, "code": code, "held_out": "development" in file.name}
+            yield {"text": text, "code": code, "held_out": held_out, "file": file.stem}
 
 
 def read_contrasts(folder: Path, language: str, fills: int) -> Iterator[dict[str, Any]]:
