@@ -186,21 +186,30 @@ def unread_answers(server: Server) -> Iterator[Figure]:
     workers = server.process.children()
     before = peak = [worker.memory_info().rss for worker in workers]
     with ExitStack() as stack:
-        ports = set()
+        waiting = set()
         for _ in range(14):
             connection = stack.enter_context(_connect(server))
             connection.sendall(_request(BATCH, body))
-            ports.add(connection.getsockname()[1])
+            waiting.add(connection)
             select.select([connection], [], [], 0.5)
         started = time.perf_counter()
-        while ports and time.perf_counter() - started < 120:
+        while waiting and time.perf_counter() - started < 120:
             peak = [max(most, w.memory_info().rss) for most, w in zip(peak, workers, strict=True)]
-            ports &= {c.raddr.port for w in workers for c in w.net_connections() if c.raddr}
+            ports = {c.raddr.port for w in workers for c in w.net_connections() if c.raddr}
+            waiting = {c for c in waiting if c.getsockname()[1] in ports and not _was_refused(c)}
             time.sleep(0.1)
+    waited = time.perf_counter() - started
     growth = max(most - first for most, first in zip(peak, before, strict=True))
     yield Figure("14 unread answers of 15 MB: a worker's growth, MB", growth / 1e6, _WORKER_MB)
     limit = MAX_WAIT_SECONDS + _CLIENT_TIMEOUT + _NOTICED_SECONDS
-    yield Figure("14 unread answers: all dropped after, s", time.perf_counter() - started, limit)
+    yield Figure("14 unread answers: all dropped or refused after, s", waited, limit)
+
+
+def _was_refused(connection: socket.socket) -> bool:
+    """A refusal leaves nothing unsent, so its connection is kept alive like any idle one."""
+    refusal = b"HTTP/1.1 429"
+    readable = select.select([connection], [], [], 0)[0]
+    return bool(readable) and connection.recv(len(refusal), socket.MSG_PEEK) == refusal
 
 
 def unusual_requests(server: Server) -> Iterator[Figure]:

@@ -1,7 +1,6 @@
 """How long ``tamiz train`` takes, from start to exit, at a usual size and at ten times that."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import psutil
 import workload
 
 from tamiz import Scorer
@@ -64,12 +64,15 @@ def _train(title: str, records: Iterator[dict[str, Any]], *options: str) -> Row:
         process = subprocess.Popen(
             [sys.executable, "-m", "tamiz", *command], stdout=subprocess.DEVNULL
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
+        # Sampled, because a child's ``ru_maxrss`` starts from its parent's.
+        watched, peak = psutil.Process(process.pid), 0
+        while process.poll() is None:
+            peak, cpu = max(peak, watched.memory_info().rss), watched.cpu_times()
+            time.sleep(0.01)
         if process.returncode:
             raise RuntimeError(f"Training on {title} failed.")
     seconds = time.perf_counter() - start
-    return Row(title, usage.ru_utime + usage.ru_stime, seconds, usage.ru_maxrss / 1024)
+    return Row(title, cpu.user + cpu.system, seconds, peak / 1e6)
 
 
 def table(rows: list[Row]) -> str:
