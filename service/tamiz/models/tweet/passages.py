@@ -218,12 +218,14 @@ def worst_passage(
                     total, start = tail - _cut(words, j, first, end, penalty), j
                 tail -= penalty * (words[j]["flags"] & SENTENCE_START)
         total -= penalty * (words[unsigned(i)]["flags"] & SENTENCE_START)
-        if total <= -cut:
-            total, start = -cut, i
-        total += weights[unsigned(i), unsigned(column)]
+        # In arithmetic, because the processor can't predict either choice.
+        start += (total <= -cut) * (i - start)
+        total = max(total, -cut) + weights[unsigned(i), unsigned(column)]
         cut = _cut(words, i + 1, first, end, penalty)
-        if total - cut > best:
-            best, best_first, best_end = total - cut, start, i + 1
+        better = total - cut > best
+        best_first += better * (start - best_first)
+        best_end += better * (i + 1 - best_end)
+        best = max(best, total - cut)
     return best, best_first, best_end
 
 
@@ -245,7 +247,10 @@ def _add_up(
         while i < end and count <= len(keys) - MAX_FEATURES:
             listed, count = count, word_features(words, letters, first, end, i, keys, count)
             for j in range(listed, count):
-                prefetch(table, place(keys[unsigned(j)], unknown)[0] * (width + 1))
+                # A row may lie across two cache lines.
+                at = place(keys[unsigned(j)], unknown)[0] * (width + 1)
+                prefetch(table, at)
+                prefetch(table, at + width)
             counts[unsigned(i - batch)] = count
             i += 1
         for j in range(count):
