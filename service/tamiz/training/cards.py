@@ -20,11 +20,11 @@ from tamiz.training.summary import Rows, Section
 CARD = "README.md"
 
 _FORMS = {
-    ARRAYS: "The files hold plain arrays and no text, and later releases of Tamiz will load them.",
+    ARRAYS: "The files hold weights and no text, and later releases of Tamiz will load them.",
     PICKLE: "The model is a pickle, which may hold words and texts of its data. It loads only "
     "under the library versions that its manifest names.",
 }
-_TERMS = "Commercial users must check these terms, or train on their own data."
+_TERMS = "Commercial users must check these terms."
 _NOT_FOR = """\
 ## What it is not for
 
@@ -126,10 +126,11 @@ def is_measured(manifest: Manifest) -> bool:
 
 def facts(manifest: Manifest) -> Rows:
     fitted = manifest.calibration or {}
+    answer = f"{'a flag' if manifest.binary else 'a label'} for each {manifest.unit}"
     rows = [
         ["Version", manifest.version],
         ["Recipe", manifest.recipe],
-        ["Answer", f"{'a flag' if manifest.binary else 'a label'} for each {manifest.unit}"],
+        *([["Answer", answer]] if manifest.unit in ("tweet", "author") else []),
         ["Labels", ", ".join(manifest.labels) + " (positive)" * manifest.binary],
         ["Calibrated on", str(fitted.get("data", "nothing: the scores are not probabilities"))],
     ]

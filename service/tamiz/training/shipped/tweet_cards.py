@@ -159,7 +159,7 @@ class CardWriter:
             comments=table(("Words", "Flagged"), _shares(by_length)),
             count=count,
             test=test["name"],
-            dodges=table(("Trick", "Still flagged"), ((k, f"{v:.0%}") for k, v in shares.items())),
+            dodges=table(("Change", "Still flagged"), ((k, f"{v:.0%}") for k, v in shares.items())),
             long=table(("Tweets joined", "Flagged"), _shares(alarms)),
         )
 
