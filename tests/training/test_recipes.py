@@ -163,9 +163,9 @@ def test_an_unknown_language_is_refused():
 @pytest.mark.parametrize(
     ("name", "missing", "message"),
     [
-        ("lstm", "torch", r"lstm recipe needs the 'neural' extra: install tamiz\[neural\]"),
-        ("ensemble:bow,nochebuena", "spacy", r"nochebuena recipe .* tamiz\[pos\]"),
-        ("nochebuena", "imblearn", r"nochebuena recipe .* tamiz\[pos\]"),
+        ("lstm", "torch", r"lstm recipe needs the 'neural' extra.* pip install .*\[neural\]"),
+        ("ensemble:bow,nochebuena", "spacy", "nochebuena recipe needs the 'pos' extra"),
+        ("nochebuena", "imblearn", "nochebuena recipe needs the 'pos' extra"),
         ("stylistic", "es_core_news_md", "'pos' extra .* spacy download es_core_news_md"),
     ],
 )
