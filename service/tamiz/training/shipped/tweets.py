@@ -88,10 +88,10 @@ def _pipelines(
 def _manifest(
     name: str, language: str, tuning: Tuning, heads: list[str], credits: list[dict[str, Any]]
 ) -> Manifest:
-    labels = [f"{head.partition('.')[0]}'s" if "." in head else "our" for head in heads]
+    labels = [f"the {head.partition('.')[0]} corpus's" for head in heads if "." in head]
     calibration = {
         "method": "logistic regression",
-        "data": f"development texts with {' or '.join(labels)} labels",
+        "data": " or ".join(["development texts with model labels", *labels]),
         "rows": len(tuning.sample.truth),
         "base_rate": round(float(tuning.sample.truth.mean()), 4),
     }
