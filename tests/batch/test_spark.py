@@ -198,5 +198,5 @@ def test_a_missing_text_column_is_refused_on_the_driver(report):
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspark.sql", None)
     monkeypatch.delitem(sys.modules, "tamiz.spark", raising=False)
-    with pytest.raises(MissingExtraError, match="needs the 'spark' extra"):
+    with pytest.raises(MissingExtraError, match=r'pip install "\.\[spark\]"'):
         importlib.import_module("tamiz.spark")

@@ -46,5 +46,5 @@ def test_fitting_again_replaces_the_network():
 def test_a_saved_network_names_the_extra_where_torch_is_missing(monkeypatch):
     saved = pickle.dumps(NeuralClassifier("cnn", "es", epochs=1).fit(["a", "b"], [0, 1]))
     monkeypatch.setattr(extras, "find_spec", lambda module: None)
-    with pytest.raises(MissingExtraError, match="needs the 'neural' extra"):
+    with pytest.raises(MissingExtraError, match=r'pip install "\.\[neural\]"'):
         pickle.loads(saved).predict(["a"])

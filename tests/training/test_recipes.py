@@ -164,8 +164,8 @@ def test_an_unknown_language_is_refused():
     ("name", "missing", "message"),
     [
         ("lstm", "torch", r"lstm recipe needs the 'neural' extra.* pip install .*\[neural\]"),
-        ("ensemble:bow,nochebuena", "spacy", "nochebuena recipe needs the 'pos' extra"),
-        ("nochebuena", "imblearn", "nochebuena recipe needs the 'pos' extra"),
+        ("ensemble:bow,nochebuena", "spacy", r'nochebuena recipe .* pip install "\.\[pos\]"'),
+        ("nochebuena", "imblearn", r'nochebuena recipe .* pip install "\.\[pos\]"'),
         ("stylistic", "es_core_news_md", "'pos' extra .* spacy download es_core_news_md"),
     ],
 )
